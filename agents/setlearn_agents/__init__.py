@@ -1,0 +1,79 @@
+"""Learners for the environments of `setlearn_gym`, and the tools that compare them."""
+
+from typing import TYPE_CHECKING, Any
+
+from setlearn_agents.agent import Agent, run_episode
+from setlearn_agents.apple.base import AppleAgent
+from setlearn_agents.apple.constant import AlwaysOne, AlwaysZero
+from setlearn_agents.apple.conversion import Conversion
+from setlearn_agents.apple.counting import Counting
+from setlearn_agents.apple.exp4at import EXP4AT
+from setlearn_agents.apple.exp4at_cover import EXP4ATCover
+from setlearn_agents.apple.full_information import SOA, ConstrainedSOA, FullInformation
+from setlearn_agents.apple.optimistic_logistic import OptimisticLogistic
+from setlearn_agents.apple.patient import Patient
+from setlearn_agents.apple.version_space import VersionSpace
+from setlearn_agents.chance import Random
+from setlearn_agents.online import ConstrainedSOALearner, Learner, SOALearner
+from setlearn_agents.registry import make_agent
+from setlearn_agents.sets.april import APRIL, APRILPrinted
+from setlearn_agents.sets.april_search import APRILSearch
+from setlearn_agents.sets.base import Feedback, SetAgent
+from setlearn_agents.sets.census import Census
+from setlearn_agents.sets.consistent import AnyConsistent, MinConsistent
+from setlearn_agents.sets.constant import Everything, Nothing
+from setlearn_agents.sets.exp3 import EXP3
+from setlearn_agents.sets.probe import Probe
+from setlearn_agents.sets.repeat import Repeat
+from setlearn_agents.sets.soa_reduction import SOAReduction
+from setlearn_gym.wrappers import Episode
+
+if TYPE_CHECKING:
+    from setlearn_agents.study import compare
+
+__all__ = [
+    "APRIL",
+    "EXP3",
+    "EXP4AT",
+    "SOA",
+    "APRILPrinted",
+    "APRILSearch",
+    "Agent",
+    "AlwaysOne",
+    "AlwaysZero",
+    "AnyConsistent",
+    "AppleAgent",
+    "Census",
+    "ConstrainedSOA",
+    "ConstrainedSOALearner",
+    "Conversion",
+    "Counting",
+    "EXP4ATCover",
+    "Episode",
+    "Everything",
+    "Feedback",
+    "FullInformation",
+    "Learner",
+    "MinConsistent",
+    "Nothing",
+    "OptimisticLogistic",
+    "Patient",
+    "Probe",
+    "Random",
+    "Repeat",
+    "SOALearner",
+    "SOAReduction",
+    "SetAgent",
+    "VersionSpace",
+    "compare",
+    "make_agent",
+    "run_episode",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "compare":  # it brings pandas and SciPy, which an agent does not need
+        from setlearn_agents.study import compare
+
+        return compare
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,89 @@
+"""The policy interface, and the one loop that plays it."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+import gymnasium as gym
+import numpy as np
+
+from setlearn_gym import APPLES, SETS, InputError, SetTask
+from setlearn_gym.checks import whole_number
+from setlearn_gym.envs.single import SingleEnv
+from setlearn_gym.task import Task
+from setlearn_gym.wrappers import Episode, RecordRegret
+from setlearn_gym.wrappers.inner import inner_env
+
+_OWN_STREAM = 0x5E7  # any key will do: an environment's generator has none
+
+
+class Agent(ABC):
+    """A learner that sees the task, the observations and the rewards, and nothing else."""
+
+    problems: ClassVar[tuple[str, ...]] = (SETS, APPLES)
+    feedbacks: ClassVar[tuple[str, ...] | None] = None  # None: any
+    needs_realizable: ClassVar[bool] = False  # its bound assumes that some member is never wrong
+    ignores_costs: ClassVar[bool] = False
+
+    def reset(self, task: Any, seed: int | None = None) -> None:
+        """Forget everything and take up `task`, which is `env.unwrapped.task`."""
+        name = type(self).__name__
+        if not isinstance(task, Task):
+            raise InputError(f"{name}.reset needs env.unwrapped.task, not {task!r}")
+        if problem_of(task) not in self.problems:
+            raise InputError(f"{name} plays {self.problems[0]}, not {problem_of(task)}")
+        if self.feedbacks and task.feedback not in self.feedbacks:
+            wanted = " or ".join(map(repr, self.feedbacks))
+            raise InputError(f"{name} needs feedback={wanted}, not {task.feedback!r}")
+        self.task: Any = task
+        # Even with the environment's own seed, this generator repeats none of its numbers.
+        self.rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(_OWN_STREAM,)))
+        self.start()
+
+    def start(self) -> None:  # noqa: B027
+        """Set up for `self.task`."""
+
+    @abstractmethod
+    def act(self, observation: Any) -> Any: ...
+
+    def learn(self, observation: Any, reward: float) -> None:  # noqa: B027
+        """Take in what `step` returned for the last `act`."""
+
+    def bound(self) -> float | None:
+        """What a theorem promises for the expected regret on this task, if it gives a number."""
+        return None
+
+
+def problem_of(task: Task) -> str:
+    return SETS if isinstance(task, SetTask) else APPLES
+
+
+def derived_seed(seed: int | None) -> int | None:
+    """A seed for a learner, from the environment's."""
+    if seed is None:
+        return None
+    return int(np.random.SeedSequence(seed, spawn_key=(_OWN_STREAM, 1)).generate_state(1)[0])
+
+
+def with_regret(env: gym.Env[Any, Any]) -> tuple[gym.Env[Any, Any], RecordRegret]:
+    """The environment with a `RecordRegret` in it, and that wrapper."""
+    layer = env
+    while isinstance(layer, gym.Wrapper):
+        if isinstance(layer, RecordRegret):
+            return env, layer
+        layer = layer.env
+    recorder = RecordRegret(env)
+    return recorder, recorder
+
+
+def run_episode(env: gym.Env[Any, Any], agent: Agent, seed: int | None = None) -> Episode:
+    """Play one episode. The seed fixes the environment's draws, and gives the agent its own."""
+    seed = None if seed is None else whole_number("seed", seed, least=0)
+    task = inner_env(env, SingleEnv, "run_episode").task
+    env, recorder = with_regret(env)
+    agent.reset(task, derived_seed(seed))
+    observation, _ = env.reset(seed=seed)
+    terminated = truncated = False
+    while not (terminated or truncated):
+        observation, reward, terminated, truncated, _ = env.step(agent.act(observation))
+        agent.learn(observation, float(reward))
+    return recorder.so_far()

@@ -1,0 +1,1 @@
+"""Agents for AppleTasting-v0, one file for each algorithm."""

@@ -1,0 +1,21 @@
+"""The two policies that never learn."""
+
+from setlearn_agents.apple.base import AppleAgent
+
+
+class AlwaysOne(AppleAgent):
+    """Taste every apple."""
+
+    ignores_costs = False
+
+    def decide(self, item: int) -> bool:
+        return True
+
+
+class AlwaysZero(AppleAgent):
+    """Discard every apple."""
+
+    ignores_costs = False
+
+    def decide(self, item: int) -> bool:
+        return False

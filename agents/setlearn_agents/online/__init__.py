@@ -1,0 +1,6 @@
+"""Full-information learners, to which both problems reduce."""
+
+from setlearn_agents.online.learner import Learner
+from setlearn_agents.online.soa import ConstrainedSOALearner, SOALearner
+
+__all__ = ["ConstrainedSOALearner", "Learner", "SOALearner"]

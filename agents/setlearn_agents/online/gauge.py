@@ -1,0 +1,71 @@
+"""The dimension of a version space: exact where that is within reach, and by counting if not."""
+
+from collections import deque
+
+from setlearn_gym import HypothesisClass
+from setlearn_gym.dimensions import BUDGET, BudgetError, TreeSearch, VersionSpaces, depth_limit
+
+_TRIAL_BUDGET = 5_000_000  # about a second
+_TRIAL_MEMBERS, _TRIAL_CELLS = 20_000, 2_000_000
+_MAX_KNOWN = 200_000
+
+
+class Gauge:
+    """AL_w, or without a width L, of the version spaces of one class.
+
+    Without a search it gives the largest value that so many members allow. That value obeys the
+    same recursion, so every guarantee holds with it in place of the dimension.
+    """
+
+    def __init__(self, spaces: VersionSpaces, search: TreeSearch | None) -> None:
+        self.spaces, self.search = spaces, search
+        self._known: dict[tuple[int, int | None], int] = {}
+
+    def __call__(self, members: int, width: int | None = None) -> int:
+        if self.search is None:
+            return depth_limit(members.bit_count(), width)
+        if (known := self._known.get((members, width))) is None:
+            if len(self._known) > _MAX_KNOWN:
+                self._known.clear()
+            known = self._known[members, width] = self.search.dimension(members, width)
+        return known
+
+
+class Gauges:
+    """The gauges of one class. Agents on it share them, since a search costs more than a game."""
+
+    def __init__(self, hypotheses: HypothesisClass) -> None:
+        self.spaces = VersionSpaces(hypotheses)
+        self._made: dict[tuple[int | None, bool | None], Gauge] = {}
+
+    def get(self, width: int | None, exact: bool | None) -> Gauge:
+        """`exact=None` searches if the whole class's dimension can be found in about a second."""
+        if (width, exact) not in self._made:
+            self._made[width, exact] = Gauge(self.spaces, self._search(width, exact))
+        return self._made[width, exact]
+
+    def _search(self, width: int | None, exact: bool | None) -> TreeSearch | None:
+        if exact is None and not self.spaces.hypotheses.fits(_TRIAL_MEMBERS, _TRIAL_CELLS):
+            return None
+        if exact is False:
+            return None
+        search = TreeSearch(self.spaces.columns)
+        try:
+            search.dimension(self.spaces.everyone, width, BUDGET if exact else _TRIAL_BUDGET)
+        except BudgetError:
+            if exact:
+                raise
+            return None
+        return search
+
+
+_recent: deque[Gauges] = deque(maxlen=4)
+
+
+def gauges_of(hypotheses: HypothesisClass) -> Gauges:
+    for gauges in tuple(_recent):
+        if gauges.spaces.hypotheses is hypotheses:
+            return gauges
+    gauges = Gauges(hypotheses)
+    _recent.append(gauges)
+    return gauges

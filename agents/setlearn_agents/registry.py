@@ -1,0 +1,96 @@
+"""Agents by name."""
+
+import importlib
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from setlearn_agents.agent import Agent
+from setlearn_agents.apple.constant import AlwaysOne, AlwaysZero
+from setlearn_agents.apple.conversion import Conversion
+from setlearn_agents.apple.counting import Counting
+from setlearn_agents.apple.exp4at import EXP4AT
+from setlearn_agents.apple.exp4at_cover import EXP4ATCover
+from setlearn_agents.apple.full_information import SOA, ConstrainedSOA
+from setlearn_agents.apple.optimistic_logistic import OptimisticLogistic
+from setlearn_agents.apple.patient import Patient
+from setlearn_agents.apple.version_space import VersionSpace
+from setlearn_agents.chance import Random
+from setlearn_agents.sets.april import APRIL, APRILPrinted
+from setlearn_agents.sets.april_search import APRILSearch
+from setlearn_agents.sets.census import Census
+from setlearn_agents.sets.consistent import AnyConsistent, MinConsistent
+from setlearn_agents.sets.constant import Everything, Nothing
+from setlearn_agents.sets.exp3 import EXP3
+from setlearn_agents.sets.probe import Probe
+from setlearn_agents.sets.soa_reduction import SOAReduction
+from setlearn_gym import APPLES, SETS, InputError
+
+AGENTS: dict[str, type[Agent]] = {
+    "april": APRIL,
+    "april-printed": APRILPrinted,
+    "april-search": APRILSearch,
+    "min-consistent": MinConsistent,
+    "any-consistent": AnyConsistent,
+    "soa-reduction": SOAReduction,
+    "probe": Probe,
+    "exp3": EXP3,
+    "census": Census,
+    "everything": Everything,
+    "nothing": Nothing,
+    "exp4at": EXP4AT,
+    "exp4at-cover": EXP4ATCover,
+    "soa": SOA,
+    "constrained-soa": ConstrainedSOA,
+    "conversion": Conversion,
+    "version-space": VersionSpace,
+    "counting": Counting,
+    "patient": Patient,
+    "optimistic-logistic": OptimisticLogistic,
+    "always-1": AlwaysOne,
+    "always-0": AlwaysZero,
+    "random": Random,
+}
+ONLINE_RL = ("ppo", "a2c", "dqn")
+CONSTANT = {SETS: ("everything", "nothing"), APPLES: ("always-1", "always-0")}
+
+
+def make_agent(name: str, **params: Any) -> Agent:
+    """An agent by its name, or by `module:Class` for one of your own.
+
+    >>> make_agent("april", delta=0.1).delta
+    0.1
+    """
+    factory = find_agent(name)
+    try:
+        signature = inspect.signature(factory)
+        signature.bind(**params)
+    except TypeError as error:
+        known = ", ".join(signature.parameters) or "no parameters"
+        raise InputError(f"the agent {name}: {error}; it takes {known}") from None
+    agent = factory(**params)
+    check_agent(name, agent)
+    return agent
+
+
+def find_agent(name: str) -> Callable[..., Agent]:
+    if name in AGENTS:
+        return AGENTS[name]
+    if name in ONLINE_RL:
+        raise InputError(f"{name} is no Agent, since Stable-Baselines3 owns its loop; use compare")
+    module, _, attribute = str(name).partition(":")
+    if not (all(part.isidentifier() for part in module.split(".")) and attribute):
+        known = ", ".join([*AGENTS, *ONLINE_RL])
+        raise InputError(f"unknown agent {name!r}; use one of {known}, or module:Class")
+    try:
+        factory: Callable[..., Agent] = getattr(importlib.import_module(module), attribute)
+    except (ImportError, AttributeError, SyntaxError) as error:
+        raise InputError(f"cannot load the agent {name}: {error}") from error
+    if not callable(factory):
+        raise InputError(f"the agent {name} is {factory!r}, not a class")
+    return factory
+
+
+def check_agent(name: str, agent: object) -> None:
+    if missing := [method for method in ("reset", "act", "learn") if not hasattr(agent, method)]:
+        raise InputError(f"the agent {name} lacks {', '.join(missing)}; see setlearn_agents.Agent")

@@ -1,0 +1,1 @@
+"""Agents for PrecisionRecallSet-v0, one file for each algorithm."""

@@ -1,0 +1,51 @@
+"""Remark 1 of Cohen et al. (2026)."""
+
+import numpy as np
+
+from setlearn_agents.sets.april import APRIL
+from setlearn_agents.sets.april_stages import Screening
+
+
+class APRILSearch(APRIL):
+    """Bisect [α*, 1] for the class's margin, then run APRIL at the last α that was accepted.
+
+    Each trial screens on fresh draws, with the stage lengths of α*. As printed, a trial succeeds
+    if any member survives it, which can accept an α that filters the best member out. With
+    `repair`, some survivor must show the margin: r̂ + min(p̂, 1) - 1 >= α.
+    """
+
+    def __init__(self, delta: float = 0.05, constant: float = 0.25, repair: bool = True) -> None:
+        super().__init__(None, delta, constant, repair)
+
+    def start(self) -> None:
+        super().start()
+        self.low, self.high = self.first_alpha, 1.0
+        self._next_trial()
+
+    def screened(self, screening: Screening) -> None:
+        if not self.searching:
+            super().screened(screening)
+            return
+        if self._accepts(screening):
+            self.low = screening.alpha
+        else:
+            self.high = screening.alpha
+        self._next_trial()
+
+    def _next_trial(self) -> None:
+        self.searching = self.high - self.low > self.first_alpha
+        if self.searching:
+            self.screen((self.low + self.high) / 2, lengths_of=self.first_alpha)
+        else:
+            self.screen(self.low)
+
+    def _accepts(self, screening: Screening) -> bool:
+        if screening.best is None or not self.repair:
+            return screening.best is not None
+
+        def margin(recall: float, size: float) -> float:
+            value: float = recall + np.minimum(recall * screening.target_size / size, 1) - 1
+            return value
+
+        best = screening.candidates.best(margin) or screening.best
+        return margin(best.hits / screening.recall_draws, best.size) >= screening.alpha

@@ -1,0 +1,95 @@
+"""An improper learner of our own, with nothing to tune and no proof."""
+
+import math
+from collections import Counter
+
+import numpy as np
+
+from setlearn_agents.sets.base import Feedback, SetAgent
+from setlearn_gym.checks import Mask
+
+GROWTH = 1.05  # of t, between two choices of the base
+
+
+class Census(SetAgent):
+    """Remember every labelled item, and let the class guess only at the unknown ones.
+
+    It plays (base ∪ known positives) - known negatives, so it can beat the best member. To choose
+    the base it estimates how many positives are still unseen, by capture and recapture, and where
+    they lie, from the items that a recall draw found once and nothing has drawn since.
+    """
+
+    def start(self) -> None:
+        self.unknown = self.task.available.copy()
+        self.positives, self.seen_once, self.play = self.nothing(), self.nothing(), self.nothing()
+        self.known = 0  # k
+        self.recall_draws = self.precision_draws = 0
+        self.exposure = self.recaptures = 0  # E and C, of which C is about E / n
+        self.find_sizes: Counter[int] = Counter()  # s: the play's size, when it held a new positive
+        self.precision_finds = 0  # A
+        self.round, self.next_refit = 0, 0.0
+
+    def update(self, feedback: Feedback) -> None:
+        self.round += 1
+        size = int(np.count_nonzero(self.play))
+        if (item := feedback.recall_item) is not None:
+            self.recall_draws += 1
+            self.exposure += self.known
+            self.recaptures += not self.unknown[item]
+            self.seen_once[item] = self.unknown[item]
+            self._note(item, True, size)
+        if (item := feedback.precision_item) is not None:
+            self.precision_draws += 1
+            self.precision_finds += bool(feedback.label and self.unknown[item])
+            self.seen_once[item] = False
+            self._note(item, feedback.label, size)
+        if self.round >= self.next_refit:
+            self.next_refit = self.round * GROWTH
+            self.play = self._base() & self.unknown | self.positives
+
+    def _note(self, item: int, label: bool, size: int) -> None:
+        if self.unknown[item] and label:
+            self.known += 1
+            if self.play[item]:
+                self.find_sizes[size] += 1
+        self.unknown[item] = False
+        self.play[item] = self.positives[item] = label
+
+    def _target_size(self, unknown: int) -> float:
+        """n: the size at which the recaptures and the finds by precision are as expected.
+
+        The square root leans towards a larger target, which keeps the play exploring.
+        """
+        sizes, counts = (np.fromiter(part, float) for part in (self.find_sizes, self.find_sizes.values()))
+        ratio = (self.precision_draws + 1) / (self.recall_draws + 1)  # ρ
+        low, high = float(self.known), float(self.known + unknown)
+        while high - low > 1e-4 * low:
+            size = (low + high) / 2
+            by_precision = ratio * size / (ratio * size + sizes)  # q
+            recaptures = self.exposure / size
+            surplus = self.precision_finds - counts @ by_precision + recaptures - self.recaptures
+            variance = counts @ (by_precision * (1 - by_precision)) + recaptures
+            too_small = surplus + 0.5 * math.sqrt(math.log(self.round) * variance) > 0
+            low, high = (size, high) if too_small else (low, size)
+        return (low + high) / 2
+
+    def _base(self) -> Mask:
+        sample = np.flatnonzero(self.seen_once)
+        sampled, unknown = len(sample), int(np.count_nonzero(self.unknown))  # F and U
+        if not sampled or not unknown:
+            return self.nothing()
+        target_size = self._target_size(unknown)
+        unseen = target_size - self.known  # R
+
+        def value(base: Mask) -> float:
+            """r + p, from a lower bound on the base's share of the unseen positives."""
+            held, extra = int(base[sample].sum()), int(np.count_nonzero(base & self.unknown))
+            spread = math.sqrt(held * (sampled - held) / sampled + 1)
+            hits = self.known + min(extra, unseen * (held + 2 - 2 * spread) / (sampled + 4))
+            return hits / target_size + hits / (self.known + extra)
+
+        oracle = self.task.hypotheses.trade_off(self.seen_once, self.unknown)
+        steps = math.ceil(2 * math.log2(2 * unknown / max(unseen, 1)))
+        prices = (2 ** (-step / 2) * sampled / max(unseen, 1) for step in range(steps + 1))  # λ
+        bases = [self.nothing(), *(oracle(1.0, price) for price in prices), self.task.available]
+        return max(bases, key=value)

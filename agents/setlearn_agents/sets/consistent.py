@@ -1,0 +1,61 @@
+"""Section 3.2 of Cohen et al. (2026): members that hold every recall item seen."""
+
+import math
+from typing import ClassVar
+
+from setlearn_agents.sets.base import Feedback, SetAgent
+from setlearn_gym.hypotheses import MissingMethodError
+
+
+class _Consistent(SetAgent):
+    """Ties go to the first member. If none is consistent, play everything."""
+
+    largest: ClassVar[bool]
+
+    def start(self) -> None:
+        self.seen = self.nothing()
+        self._choose()
+
+    def update(self, feedback: Feedback) -> None:
+        if (item := feedback.recall_item) is not None:
+            self.seen[item] = True
+            if not self.play[item]:  # otherwise the choice stands
+                self._choose()
+
+    def _choose(self) -> None:
+        available = self.task.available
+        found = self.task.hypotheses.consistent(self.seen, available, largest=self.largest)
+        self.play = available if found is None else found
+
+
+class MinConsistent(_Consistent):
+    """Play the smallest member that holds every recall item seen.
+
+    On a realizable target its regret is O(d ln² T) (Theorem 2). It never looks at precision.
+    """
+
+    largest = False
+    needs_realizable = True
+
+    def bound(self) -> float | None:
+        """Theorem 2 at δ = 0.05; twice that if only half of the rounds bring a recall draw."""
+        try:
+            dimension = self.task.hypotheses.vc_bound
+        except MissingMethodError:
+            return None
+        rounds = max(2, self.task.horizon)
+        stated = (dimension * math.log(rounds) + math.log(rounds / 0.05)) * math.log(rounds)
+        return 2 * stated if self.task.feedback == "random" else stated
+
+
+class AnyConsistent(_Consistent):
+    """Play the largest member that holds every recall item seen, to show that ERM can fail.
+
+    >>> import gymnasium as gym
+    >>> from setlearn_agents import run_episode
+    >>> env = gym.make("PrecisionRecallSet-v0", hypotheses="star", target=[0], horizon=100)
+    >>> run_episode(env, AnyConsistent(), seed=0).regret
+    25.0
+    """
+
+    largest = True

@@ -1,0 +1,38 @@
+"""Proposition 1 of Cohen et al. (2026)."""
+
+from setlearn_agents.sets.base import Feedback, SetAgent
+
+
+class Probe(SetAgent):
+    """Play one unknown item at a time until each has a label, and then the target.
+
+    With d items on offer its regret is at most d. Under random feedback it has to wait for each
+    label, and the bound is 2d in expectation.
+    """
+
+    feedbacks = ("random", "both")
+
+    def start(self) -> None:
+        self.unknown, self.positives = self.task.available.copy(), self.nothing()
+        self._choose()
+
+    def update(self, feedback: Feedback) -> None:
+        if feedback.recall_item is not None:
+            self.unknown[feedback.recall_item] = False
+            self.positives[feedback.recall_item] = True
+        if feedback.precision_item is not None:
+            self.unknown[feedback.precision_item] = False
+            self.positives[feedback.precision_item] = feedback.label
+        if feedback.target_is_empty:
+            self.unknown[:] = False
+        self._choose()
+
+    def _choose(self) -> None:
+        if self.unknown.any():
+            self.play = self.nothing()
+            self.play[self.unknown.argmax()] = True
+        else:
+            self.play = self.positives
+
+    def bound(self) -> float:
+        return int(self.task.available.sum()) * (2 if self.task.feedback == "random" else 1)

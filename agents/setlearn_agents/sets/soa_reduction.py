@@ -1,0 +1,46 @@
+"""Algorithm 1 of Cohen et al. (2026)."""
+
+import numpy as np
+
+from setlearn_agents.online import Learner, SOALearner
+from setlearn_agents.sets.base import Feedback, SetAgent
+
+
+class SOAReduction(SetAgent):
+    """Play the items that a full-information learner calls positive, and feed it the draws.
+
+    If the learner (by default SOA) errs at most M times, then at most M rounds show a mistake,
+    and the regret is at most M in expectation (Theorem 1).
+    """
+
+    feedbacks = ("random", "both")
+    needs_realizable = True
+
+    def __init__(self, learner: Learner | None = None) -> None:
+        self.learner = learner or SOALearner()
+
+    def start(self) -> None:
+        self.task.hypotheses.check_listable()  # every lesson asks the learner about every item
+        self.learner.reset(self.task.hypotheses, self.task.horizon)
+        self.taught: set[int] = set()
+        self._predict()
+
+    def update(self, feedback: Feedback) -> None:
+        if feedback.precision_item is not None and not feedback.label:
+            item, label = feedback.precision_item, False
+        elif feedback.recall_item is not None:
+            item, label = feedback.recall_item, True
+        else:
+            return
+        if item not in self.taught or self.play[item] != label:
+            self.taught.add(item)
+            self.learner.update(item, label)
+            self._predict()
+
+    def _predict(self) -> None:
+        self.play = self.nothing()
+        items = np.flatnonzero(self.task.available)
+        self.play[items] = [self.learner.predict(item) for item in items.tolist()]
+
+    def bound(self) -> float | None:
+        return self.learner.max_mistakes

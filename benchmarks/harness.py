@@ -1,0 +1,52 @@
+"""What every benchmark shares: interleaved timing, and a verdict beside each target."""
+
+import time
+
+import gymnasium as gym
+
+import setlearn_gym  # noqa: F401  (registers the environments)
+
+ACTIONS = 64
+
+
+def stepper(env):
+    """A function that takes so many steps with random actions, resets included."""
+    env.reset(seed=0)
+    env.action_space.seed(0)
+    actions = [env.action_space.sample() for _ in range(ACTIONS)]
+
+    def single(steps):
+        for step in range(steps):
+            _, _, terminated, truncated, _ = env.step(actions[step % ACTIONS])
+            if terminated or truncated:
+                env.reset()
+
+    def batched(steps):
+        for step in range(steps):
+            env.step(actions[step % ACTIONS])
+
+    return batched if isinstance(env, gym.vector.VectorEnv) else single
+
+
+def seconds(job, *arguments):
+    start = time.perf_counter()
+    job(*arguments)
+    return time.perf_counter() - start
+
+
+def rates(jobs, repeats=5):
+    """Each job's best steps a second. The jobs take turns, so that a slow spell hits them all."""
+    best = dict.fromkeys(jobs, 0.0)
+    for _ in range(repeats):
+        for name, (job, steps) in jobs.items():
+            best[name] = max(best[name], steps / seconds(job, steps))
+    return best
+
+
+def report(what, value, at_least=None, at_most=None):
+    target = ""
+    if at_least is not None:
+        target = f"at least {at_least:g}: {'met' if value >= at_least else 'MISSED'}"
+    if at_most is not None:
+        target = f"at most {at_most:g}: {'met' if value <= at_most else 'MISSED'}"
+    print(f"{what:<72} {value:>12,.2f}  {target}".rstrip(), flush=True)

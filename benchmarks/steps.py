@@ -1,0 +1,36 @@
+"""Steps a second, single and batched, beside CartPole. Every figure counts the resets."""
+
+import gymnasium as gym
+
+from harness import rates, report, stepper
+from setlearn_gym import APPLES, SETS
+
+COPIES = 4096
+
+
+def single():
+    ids = ("CartPole-v1", APPLES, SETS)
+    speed = rates({name: (stepper(gym.make(name)), 50_000) for name in ids})
+    report("CartPole-v1, steps a second", speed["CartPole-v1"])
+    report("apple steps / CartPole steps", speed[APPLES] / speed["CartPole-v1"], at_least=3)
+    report("set steps / CartPole steps", speed[SETS] / speed["CartPole-v1"], at_least=1)
+
+
+def batched():
+    jobs = {"CartPole-v1": (stepper(gym.make_vec("CartPole-v1", COPIES)), 1000)}
+    for name in (APPLES, SETS):
+        jobs[name, "sync"] = (stepper(gym.make_vec(name, COPIES, "sync")), 8)
+        for mode in ("NextStep", "SameStep"):
+            jobs[name, mode] = (stepper(gym.make_vec(name, COPIES, autoreset_mode=mode)), 1005)
+    speed = rates(jobs)
+    report(f"vector CartPole-v1, {COPIES} copies, steps a second", COPIES * speed["CartPole-v1"])
+    for name, target in ((APPLES, 3), (SETS, 0.5)):
+        for mode in ("NextStep", "SameStep"):
+            ours = speed[name, mode]
+            report(f"{name} {mode} / vector CartPole", ours / speed["CartPole-v1"], at_least=target)
+            report(f"{name} {mode} / SyncVectorEnv", ours / speed[name, "sync"], at_least=20)
+
+
+if __name__ == "__main__":
+    single()
+    batched()

@@ -1,0 +1,124 @@
+"""Checks of arguments. Each returns the value in its working form, or names what is wrong."""
+
+import math
+import reprlib
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from setlearn_gym.errors import InputError
+from setlearn_gym.limits import check_limit
+
+Array: TypeAlias = NDArray[Any]
+Mask: TypeAlias = NDArray[np.bool_]
+
+_brief = reprlib.Repr()
+_brief.maxstring = _brief.maxother = 80
+
+
+def wrong(name: str, value: object, expected: str) -> InputError:
+    """The error for an argument that is not what it must be."""
+    if isinstance(value, np.ndarray | np.generic) and value.size <= 1000:
+        value = value.tolist()
+    return InputError(f"{name} must be {expected}, not {' '.join(_brief.repr(value).split())}")
+
+
+def whole_number(name: str, value: object, least: int = 1, limit: int | None = None) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise wrong(name, value, f"a whole number of at least {least}")
+    if limit is not None:
+        check_limit(int(value), limit, name)
+    return int(value)
+
+
+def number(
+    name: str, value: object, low: float = 0, high: float = math.inf, ends: str = "[]"
+) -> float:
+    """A finite number between `low` and `high`; `ends` says which of the two are allowed."""
+    if isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value):
+        found = float(value)
+        excluded = (ends[0] == "(" and found == low) or (ends[1] == ")" and found == high)
+        if low <= found <= high and not excluded:
+            return found
+    closing = ")" if high == math.inf else ends[1]
+    raise wrong(name, value, f"a number in {ends[0]}{low:g}, {high:g}{closing}")
+
+
+def choice(name: str, value: object, known: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in known:
+        raise wrong(name, value, f"one of {', '.join(known)}")
+    return value
+
+
+def as_array(name: str, value: object, expected: str) -> Array:
+    """A rectangular array of numbers or booleans."""
+    try:
+        array = np.asarray(sorted(value) if isinstance(value, set | frozenset) else value)
+    except (TypeError, ValueError):
+        raise wrong(name, value, expected) from None
+    if array.dtype.kind not in "biuf":
+        raise wrong(name, value, expected)
+    return array
+
+
+def binary(name: str, array: Array) -> Mask:
+    """A boolean copy of an array that holds only 0 and 1."""
+    mask: Mask = array.astype(bool)
+    if array.dtype != bool and (bad := mask != array).any():
+        where = ", ".join(map(str, np.unravel_index(bad.argmax(), bad.shape)))
+        raise wrong(f"{name}[{where}]" if where else name, array.flat[bad.argmax()], "0 or 1")
+    return mask
+
+
+def bits(name: str, value: Any, shape: tuple[int, ...]) -> Mask:
+    """An action of this shape as a mask, which may share the caller's memory."""
+    if type(value) is not np.ndarray or value.dtype.kind not in "biuf":
+        value = as_array(name, value, f"zeros and ones of shape {shape}" if shape else "0 or 1")
+    if value.shape != shape:
+        raise InputError(f"{name} has the shape {value.shape}; it must have the shape {shape}")
+    # Most steps bring single bytes, which need no copy. On few, bytes are quicker than NumPy.
+    if value.itemsize == 1 and (
+        value.view(np.uint8).max() < 2
+        if value.size > 2000
+        else not value.tobytes().translate(None, b"\0\1")
+    ):
+        mask: Mask = value.view(bool)
+        return mask
+    return binary(name, value)
+
+
+def item_indices(name: str, array: Array, n_items: int) -> Array:
+    if array.size and array.dtype.kind not in "iu":
+        raise wrong(name, array, "whole numbers")
+    if (outside := (array < 0) | (array >= n_items)).any():
+        raise InputError(
+            f"{name} holds the item {array[outside][0]}, but the items are 0..{n_items - 1}"
+        )
+    return array.astype(np.int64)
+
+
+def item_set(name: str, value: object, n_items: int) -> Mask:
+    """A read-only mask, from distinct indices or from a mask.
+
+    A row of `n_items` zeros and ones is a mask whenever it cannot be distinct indices.
+    """
+    expected = f"distinct indices or a boolean mask of {n_items} items"
+    array = as_array(name, value, expected)
+    if array.ndim != 1:
+        raise wrong(name, value, expected)
+    if array.dtype == bool or (len(array) == n_items > 2 and np.isin(array, (0, 1)).all()):
+        if len(array) != n_items:
+            raise InputError(f"{name} is a mask of {len(array)} items, but there are {n_items}")
+        return frozen(array.astype(bool))
+    counts = np.bincount(item_indices(name, array, n_items), minlength=n_items)
+    if counts.max() > 1:
+        raise InputError(f"{name} repeats the item {counts.argmax()}; it must be {expected}")
+    return frozen(counts > 0)
+
+
+def frozen(array: Array) -> Array:
+    array.flags.writeable = False
+    return array

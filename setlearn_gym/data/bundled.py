@@ -1,0 +1,32 @@
+"""The two tables that ship with the package. CREDITS.md names their authors."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from setlearn_gym.checks import wrong
+from setlearn_gym.data.files import read_table
+from setlearn_gym.data.table import Table
+
+BUNDLED = {
+    "phishing": "1,250 websites; 1 is legitimate (Abdelhamid, UCI, CC BY 4.0)",
+    "breast-cancer": "569 biopsies; 1 is benign (Wolberg et al., UCI, CC BY 4.0)",
+}
+
+
+def as_table(data: object) -> Table:
+    """The table that the `data` argument of an environment stands for."""
+    if isinstance(data, Table):
+        return data
+    if isinstance(data, str) and data in BUNDLED:
+        return _load(data)
+    raise wrong(
+        "data",
+        data,
+        f"{', '.join(BUNDLED)} or a Table (from read_table or Table.from_frame)",
+    )
+
+
+@cache
+def _load(name: str) -> Table:
+    return replace(read_table(Path(__file__).with_name(f"{name}.csv"), label="label"), name=name)

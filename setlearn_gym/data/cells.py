@@ -1,0 +1,100 @@
+"""What one cell means, however it was typed: a name, a number, a date or nothing."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from datetime import date, time
+from numbers import Real
+
+from setlearn_gym.errors import InputError
+
+EMPTY_SPELLINGS = (
+    *("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "NaT", "?", "-", ".", "\\N"),
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"),
+)
+_EMPTY = {spelling.casefold() for spelling in EMPTY_SPELLINGS}
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = re.compile(
+    rf"(?:[a-z]+, )?(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/]\d{{2,4}}|\d\d?\.\d\d?\.\d{{4}}"
+    rf"|\d\d?\.\d\d\.\d\d|\d\d?\.?[- ]{_MONTH}[- ]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(?:[t, ].*)?"
+)
+
+
+def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
+    groups = rf"[1-9]\d{{0,2}}(?:[{thousands} '\u2019]\d{{3}})+|[1-9]\d?(?:[{thousands}]\d\d)+,\d{{3}}"
+    return re.compile(
+        rf"(?P<sign>[-+(]?)(?P<currency>[$€£¥₹]?) ?(?P<late_sign>-?)(?=[{decimal}]?\d)"
+        rf"(?P<whole>{groups}|\d*)(?:[{decimal}](?P<fraction>\d*))?(?P<exponent>e[-+]?\d+)?"
+        r"(?: ?(?P<unit>[%$€£¥₹]|°?[^\W\d_]{1,12}))?\)?"
+    )
+
+
+_NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+OTHER_MARK = {".": ",", ",": "."}
+
+
+def tidy(cell: object) -> str:
+    """A cell's text without stray spaces or control characters."""
+    if isinstance(cell, Real) and not isinstance(cell, bool) and float(cell).is_integer():
+        return str(int(float(cell)) if isinstance(cell, float) else cell)
+    text = unicodedata.normalize("NFKC", str(cell))
+    return " ".join(re.sub(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\ufeff\u200b]", "", text).split())
+
+
+def key(cell: object) -> str:
+    """The form in which two spellings of one name are equal; "" for an empty cell.
+
+    >>> key(" Married. "), key(12.0), key("N/A")
+    ('married', '12', '')
+    """
+    text = "" if cell is None else tidy(cell).casefold()
+    return "" if text in _EMPTY else text.removesuffix(".")
+
+
+def is_date(cell: object) -> bool:
+    return isinstance(cell, date | time) or bool(_DATE.fullmatch(key(cell)))
+
+
+def quantity(cell: object, decimal: str) -> tuple[float, str]:
+    """A cell's number and its unit; NaN if it is no number.
+
+    >>> quantity("1.234,5 kg", decimal=","), quantity("($12.50)", decimal=".")
+    ((1234.5, 'kg'), (-12.5, '$'))
+    """
+    if isinstance(cell, Real):
+        return float(cell), ""
+    found = _NUMBER[decimal].fullmatch(key(cell).replace("−", "-"))
+    if not found:
+        return math.nan, ""
+    whole = re.sub(r"\D", "", found["whole"])
+    size = float(f"{whole}.{found['fraction'] or 0}{found['exponent'] or ''}")
+    negative = found["sign"] in ("-", "(") or found["late_sign"]
+    return -size if negative else size, found["currency"] + (found["unit"] or "")
+
+
+def decimal_mark(cells: Iterable[object], *, doubt: str) -> str:
+    """The decimal mark that a sample of cells shows.
+
+    "12,5" and "1,234.5" each fit one mark only, and so settle it. "1,234" and "1.234" fit
+    both: if nothing else settles it, those with a mark in `doubt` are refused.
+    """
+    votes: Counter[str] = Counter()
+    unclear = None
+    for cell in cells:
+        if isinstance(cell, str) and ("," in cell or "." in cell):
+            values = {mark: quantity(cell, mark)[0] for mark in _NUMBER}
+            fitting = [mark for mark, value in values.items() if not math.isnan(value)]
+            if len(fitting) == 1:
+                votes.update(fitting)
+            elif fitting and values["."] != values[","] and any(mark in cell for mark in doubt):
+                unclear = unclear or (cell, values)
+    if unclear and not votes:
+        cell, values = unclear
+        raise InputError(
+            f"{cell.strip()!r} could be {values['.']:g} or {values[',']:g}; "
+            "name the decimal mark with --decimal (decimal=), as '.' or ','"
+        )
+    return "," if votes[","] > votes["."] else "."

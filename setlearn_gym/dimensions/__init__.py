@@ -1,0 +1,41 @@
+"""The dimensions that decide what a class costs to learn.
+
+Each takes a `HypothesisClass` or a 0/1 matrix. A named family answers from a closed form where
+it has one; anything else is searched exactly, within a budget of work.
+
+>>> from setlearn_gym import make_class
+>>> thresholds = make_class("thresholds", n_items=15)
+>>> vc(thresholds), littlestone(thresholds), apple_littlestone(thresholds, width=2)
+(1, 4, 5)
+"""
+
+from setlearn_gym.dimensions.bitsets import VersionSpaces
+from setlearn_gym.dimensions.budget import BUDGET, BudgetError
+from setlearn_gym.dimensions.counting import depth_limit, leaves
+from setlearn_gym.dimensions.families import family_width
+from setlearn_gym.dimensions.measures import (
+    apple_littlestone,
+    best_width,
+    littlestone,
+    shattered_tree,
+    useful_width,
+    vc,
+)
+from setlearn_gym.dimensions.trees import ShatteredTree, TreeSearch
+
+__all__ = [
+    "BUDGET",
+    "BudgetError",
+    "ShatteredTree",
+    "TreeSearch",
+    "VersionSpaces",
+    "apple_littlestone",
+    "best_width",
+    "depth_limit",
+    "family_width",
+    "leaves",
+    "littlestone",
+    "shattered_tree",
+    "useful_width",
+    "vc",
+]

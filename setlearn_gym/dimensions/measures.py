@@ -1,0 +1,105 @@
+"""The dimensions of a class: a closed form if there is one, and a search if not."""
+
+import math
+from collections.abc import Callable
+from itertools import count
+
+import numpy as np
+
+from setlearn_gym.checks import whole_number, wrong
+from setlearn_gym.dimensions.bitsets import VersionSpaces
+from setlearn_gym.dimensions.budget import BUDGET, BudgetError, SpentError
+from setlearn_gym.dimensions.counting import depth_limit
+from setlearn_gym.dimensions.families import closed_depth, closed_vc
+from setlearn_gym.dimensions.shattering import search_vc
+from setlearn_gym.dimensions.trees import ShatteredTree, TreeSearch, dimension_name
+from setlearn_gym.errors import LimitError
+from setlearn_gym.hypotheses import HypothesisClass, Matrix, make_class
+from setlearn_gym.limits import MAX_CELLS, MAX_MEMBERS, check_limit
+
+
+def vc(hypotheses: object, *, budget: int = BUDGET) -> int:
+    """The size of the largest set of items on which the class takes every labelling."""
+    known = make_class(hypotheses)
+    if (closed := closed_vc(known)) is not None:
+        return closed
+    spaces = _listed(known, "the VC dimension", known.vc_bound)
+    return search_vc(spaces.everyone, spaces.columns, budget)
+
+
+def littlestone(hypotheses: object, *, budget: int = BUDGET) -> int:
+    """L: the depth of the deepest complete tree that the class shatters."""
+    return _depth(make_class(hypotheses), None, budget)
+
+
+def apple_littlestone(hypotheses: object, width: int, *, budget: int = BUDGET) -> int:
+    """AL_w: the depth of the deepest shattered tree whose paths end after `width` ones."""
+    return _depth(make_class(hypotheses), whole_number("width", width), budget)
+
+
+def useful_width(hypotheses: object, horizon: int, *, budget: int = BUDGET) -> int:
+    """The least width w that minimises AL_w + 2 sqrt((w - 1) T), the bound of Lemma 11."""
+    known = make_class(hypotheses)
+    return best_width(lambda w: _depth(known, w, budget), horizon, closed_vc(known) or 0)
+
+
+def best_width(dimension: Callable[[int], int], horizon: int, floor: int = 0) -> int:
+    """The least w that minimises dimension(w) + 2 sqrt((w - 1) T), if dimension(w) >= `floor`."""
+    horizon = whole_number("horizon", horizon)
+    best, least = 1, math.inf
+    for width in count(1):
+        exploring = 2 * math.sqrt((width - 1) * horizon)
+        if floor + exploring >= least:
+            break
+        depth = dimension(width)
+        if depth + exploring < least:
+            best, least = width, depth + exploring
+        if depth <= width:  # the tree is complete, and more width changes nothing
+            break
+    return best
+
+
+def shattered_tree(
+    hypotheses: object, width: int | None = None, depth: int | None = None, *, budget: int = BUDGET
+) -> ShatteredTree:
+    """A witness of AL_width (of L without a width), or a shattered tree of a smaller `depth`."""
+    known = make_class(hypotheses)
+    width = None if width is None else whole_number("width", width)
+    depth = _depth(known, width, budget) if depth is None else whole_number("depth", depth, 0)
+    known.check_countable("a shattered tree")
+
+    # A shallow tree seldom needs all of a large class's items, so begin with the first few.
+    n_items = max(depth, 4_000_000 // known.size, 1)
+    while True:
+        spaces = VersionSpaces(_on_first(known, n_items))
+        try:
+            tree = TreeSearch(spaces.columns).tree(spaces.everyone, width or depth, depth, budget)
+        except SpentError as spent:
+            raise LimitError(f"no shattered tree of depth {depth} was found: {spent}") from None
+        if tree is not None:
+            return tree
+        if n_items >= known.n_items:
+            raise wrong("depth", depth, f"at most {dimension_name(width)}")
+        n_items *= 4
+
+
+def _on_first(hypotheses: HypothesisClass, n_items: int) -> HypothesisClass:
+    if n_items >= hypotheses.n_items:
+        return hypotheses
+    check_limit(hypotheses.size * n_items, MAX_CELLS, "members x items for a shattered tree")
+    return Matrix(np.array([hypotheses.advice(item) for item in range(n_items)]).T)
+
+
+def _depth(hypotheses: HypothesisClass, width: int | None, budget: int) -> int:
+    if (closed := closed_depth(hypotheses, width)) is not None:
+        return closed
+    upper = min(hypotheses.n_items, depth_limit(hypotheses.size, width))
+    spaces = _listed(hypotheses, dimension_name(width), upper)
+    return TreeSearch(spaces.columns).dimension(spaces.everyone, width, budget)
+
+
+def _listed(hypotheses: HypothesisClass, dimension: str, upper: int) -> VersionSpaces:
+    if hypotheses.size > MAX_MEMBERS or hypotheses.size * hypotheses.n_items > MAX_CELLS:
+        reason = f"{hypotheses!r} is too large to list ({MAX_CELLS:,} cells) for a search"
+        raise BudgetError(dimension, closed_vc(hypotheses) or 0, upper, reason)
+    return VersionSpaces(hypotheses)

@@ -1,0 +1,48 @@
+"""AppleTasting-v0, batched."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode
+
+from setlearn_gym.checks import Array, Mask, bits
+from setlearn_gym.envs.apple_game import AppleGame
+from setlearn_gym.envs.batch import Batch, BatchEnv
+from setlearn_gym.envs.game import NO_LABEL
+from setlearn_gym.limits import MAX_BATCH_CELLS, check_limit
+
+
+class AppleTastingBatch(BatchEnv):
+    """`num_envs` copies of `AppleTastingEnv`, with its arguments."""
+
+    game: AppleGame
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        *,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: str | None = None,
+        **arguments: Any,
+    ) -> None:
+        super().__init__(AppleGame(**arguments), num_envs, autoreset_mode, render_mode)
+        check_limit(self.num_envs * self.task.horizon, MAX_BATCH_CELLS, "num_envs x horizon")
+        outcomes = (result for row in self.game.outcomes for result in row)
+        self._shown, self._rewards, self._losses = map(np.array, zip(*outcomes, strict=True))
+
+    def _begin(self) -> tuple[Batch, Mask]:
+        return self._observe(0, np.full(self.num_envs, NO_LABEL)), self.truth.targets
+
+    def _play(self, actions: Any) -> tuple[Mask, Batch, Array, Batch]:
+        tastes = bits("actions", actions, (self.num_envs,))
+        labels = self.truth.labels[self.round].view(np.uint8)
+        cases = (2 * tastes.view(np.uint8) + labels).astype(np.intp)
+        # The cases are 0..3 by construction, and "clip" spares a check of the bounds.
+        shown, rewards, losses = (
+            table.take(cases, mode="clip") for table in (self._shown, self._rewards, self._losses)
+        )
+        observations = self._observe(min(self.round + 1, self.task.horizon - 1), shown)
+        return tastes, observations, rewards, {"label": labels.astype(np.int64), "loss": losses}
+
+    def _observe(self, now: int, shown: Array) -> Batch:
+        return self.game.observation(self.truth.items[now].astype(np.int64), shown)

@@ -1,0 +1,166 @@
+"""The rules of apple tasting (Raman et al., 2024, Section 2.2)."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium import spaces
+
+from setlearn_gym.checks import (
+    Array,
+    Mask,
+    as_array,
+    binary,
+    choice,
+    item_indices,
+    whole_number,
+    wrong,
+)
+from setlearn_gym.envs.game import DEFAULT_HORIZON, NO_LABEL, Comparators, Game, only_one
+from setlearn_gym.errors import InputError
+from setlearn_gym.limits import MAX_HORIZON, check_limit
+from setlearn_gym.task import AppleTask
+
+
+class Streams(NamedTuple):
+    items: Array  # (rounds, copies)
+    labels: Mask  # (rounds, copies)
+    targets: Mask  # (copies, items): the labels before any noise
+
+
+class Outcome(NamedTuple):
+    shown: int
+    reward: float
+    loss: float
+
+
+def outcome(task: AppleTask, taste: int, label: int) -> Outcome:
+    """What a round shows, pays and costs.
+
+    A discard pays 0 whatever the label, since -1 for a mistake would give the label away. The
+    loss differs from -reward by the false-negative cost of each good apple, which no policy changes.
+    """
+    false_positive, false_negative = task.costs
+    reward = (false_negative if label else -false_positive) if taste else 0.0
+    shown = label if taste or task.feedback == "full" else NO_LABEL
+    return Outcome(shown, reward, false_negative * label - reward)
+
+
+class AppleGame(Game):
+    task: AppleTask
+
+    def __init__(
+        self,
+        *,
+        hypotheses: object = None,
+        n_items: int | None = None,
+        horizon: int | None = None,
+        target: object = None,
+        targets: object = None,
+        noise: float = 0.0,
+        data: object = None,
+        stream: object = None,
+        order: str = "shuffle",
+        costs: object = (1.0, 1.0),
+        feedback: str = "apple",
+    ) -> None:
+        if hypotheses is None:
+            hypotheses = "thresholds" if data is None else "stumps"
+        only_one(stream=stream, target=target, targets=targets, data=data)
+        if choice("order", order, ("shuffle", "file")) == "file" and data is None:
+            raise InputError("order is 'file', which applies to a table; give data too")
+        choice("feedback", feedback, ("apple", "full"))
+        super().__init__(hypotheses, n_items, target, targets, noise, data)
+        self.order = order
+        self.stream = None if stream is None else _stream(stream, self.n_items)
+        if self.stream is None:
+            self.check_targets_can_be_drawn()
+
+        width = len(self.table.feature_names) if self.table else 0
+        rounds = self._horizon(horizon)
+        self.task = AppleTask(self.hypotheses, self.n_items, rounds, feedback, read_costs(costs), width)
+        # outcomes[taste][label]
+        self.outcomes = [[outcome(self.task, taste, label) for label in (0, 1)] for taste in (0, 1)]
+
+        self.action_space = spaces.Discrete(2)
+        parts: dict[str, spaces.Space[Any]] = {
+            "item": spaces.Discrete(self.n_items),
+            "label": spaces.Discrete(3),
+        }
+        if self.table:
+            reach = float(np.sqrt(self.n_items)) + 1  # no standard score can be larger
+            parts["features"] = spaces.Box(-reach, reach, (width,), np.float32)
+        self.observation_space = spaces.Dict(parts)
+
+    def _horizon(self, horizon: int | None) -> int:
+        length = len(self.stream[0]) if self.stream else len(self.table) if self.table else None
+        if horizon is None:
+            horizon = length or DEFAULT_HORIZON
+        horizon = whole_number("horizon", horizon, limit=MAX_HORIZON)
+        if length is not None and horizon > length:
+            raise wrong("horizon", horizon, f"at most {length}, the length of the stream or data")
+        return horizon
+
+    def draw(self, rng: np.random.Generator, copies: int) -> Streams:
+        n, shape = self.n_items, (self.task.horizon, copies)
+        if self.stream:
+            items, labels = (np.broadcast_to(part[: shape[0], None], shape) for part in self.stream)
+            targets = np.zeros((copies, n), dtype=bool)
+            targets[:, items[:, 0][labels[:, 0]]] = True
+        else:
+            targets = self.draw_targets(rng, copies)
+            items = self._draw_items(rng, copies)
+            labels = targets.take(items + np.arange(0, copies * n, n, dtype=np.int32))
+        return Streams(items, self.flip(rng, labels), targets)
+
+    def _draw_items(self, rng: np.random.Generator, copies: int) -> Array:
+        n, rounds = self.n_items, self.task.horizon
+        if self.table is None:
+            return rng.integers(n, size=(rounds, copies), dtype=np.uint16 if n < 2**16 else np.int32)
+        rows = np.broadcast_to(np.arange(n, dtype=np.int32)[:, None], (n, copies))
+        return (rng.permuted(rows, axis=0) if self.order == "shuffle" else rows)[:rounds]
+
+    def observation(self, item: Any, label: Any) -> dict[str, Any]:
+        if self.table is None:
+            return {"item": item, "label": label}
+        return {"features": self.table.standardised(item), "item": item, "label": label}
+
+    def loss(self, info: Mapping[str, Any]) -> Any:
+        return info["loss"]
+
+    def comparators(self, truth: Streams) -> Comparators:
+        copies, n = truth.targets.shape
+        cells = truth.items + np.arange(copies) * n
+        good, rotten = (
+            np.bincount(cells[chosen], minlength=copies * n).reshape(copies, n)
+            for chosen in (truth.labels, ~truth.labels)
+        )
+        weights = good * self.outcomes[1][1].reward + rotten * self.outcomes[1][0].reward
+        listed = self.listed_for(copies)
+        if listed is None:
+            masks = np.array([self.hypotheses.heaviest(row) for row in weights])
+        else:
+            masks = listed[(weights @ listed.T).argmax(axis=1)] > 0
+        table = np.array([result.loss for row in self.outcomes for result in row])
+        losses = table[2 * masks.take(cells).astype(np.uint8) + truth.labels]
+        return Comparators(masks, losses.sum(axis=0), losses)
+
+
+def _stream(stream: Any, n_items: int) -> tuple[Array, Mask]:
+    expected = "a pair of sequences of the same length: the items and their labels"
+    try:
+        items, labels = (as_array("stream", part, expected) for part in stream)
+    except (TypeError, ValueError):
+        raise wrong("stream", stream, expected) from None
+    if items.ndim != 1 or items.shape != labels.shape or not len(items):
+        raise wrong("stream", stream, expected)
+    check_limit(len(items), MAX_HORIZON, "the length of stream")
+    return item_indices("stream", items, n_items), binary("stream's labels", labels)
+
+
+def read_costs(costs: object) -> tuple[float, float]:
+    expected = "two positive numbers: of a false positive and of a false negative"
+    array = as_array("costs", costs, expected)
+    if array.shape != (2,) or not (np.isfinite(array) & (array > 0)).all():
+        raise wrong("costs", costs, expected)
+    return float(array[0]), float(array[1])

@@ -1,0 +1,64 @@
+"""AppleTasting-v0."""
+
+from typing import Any
+
+from setlearn_gym.checks import Mask, bits
+from setlearn_gym.envs.apple_game import AppleGame
+from setlearn_gym.envs.game import NO_LABEL
+from setlearn_gym.envs.single import SingleEnv, Step
+
+
+class AppleTastingEnv(SingleEnv):
+    """Accept or discard, and see the label only if you accept.
+
+    ## Description
+    The model of Raman, Subedi, Raman and Tewari (2024). The whole stream is fixed at `reset`,
+    so one seed gives every agent the same apples.
+
+    ## Actions
+    `Discrete(2)`: 1 tastes, 0 discards.
+
+    ## Observations
+    `item` (to decide on now; the last observation repeats the last one), `label` (of the
+    *previous* item; 2 if it was not shown) and, with `data`, the item's standardised `features`.
+
+    ## Rewards
+    For a good apple tasted, the cost of a false negative; for a rotten one, minus that of a false
+    positive; for a discard, 0. `info` holds the round's true `label` and `loss`.
+
+    ## Episode end
+    `terminated` after `horizon` rounds.
+
+    ## Arguments
+    `hypotheses="thresholds"`, `n_items=32`, `horizon=200`, `target`, `targets`, `noise=0`, `data`,
+    `stream`, `order="shuffle"` (or `"file"`), `costs=(1, 1)`, `feedback="apple"` (or `"full"`) and
+    `render_mode`; see docs/environments.md.
+    """
+
+    game: AppleGame
+
+    def __init__(self, *, render_mode: str | None = None, **arguments: Any) -> None:
+        super().__init__(AppleGame(**arguments), render_mode)
+        self._outcomes = dict(enumerate(self.game.outcomes))
+
+    def _begin(self) -> tuple[dict[str, Any], Mask]:
+        self.items, self.labels = self.truth.items[:, 0], self.truth.labels[:, 0].view("u1")
+        return self.game.observation(self.items.item(0), NO_LABEL), self.truth.targets
+
+    def step(self, action: Any) -> Step:
+        now = self._round
+        if now >= self._horizon:
+            raise self._not_running()
+        try:
+            outcomes = self._outcomes[action]
+        except (KeyError, TypeError):  # a 0-d array, as SB3 sends, or a bad action
+            outcomes = self._outcomes[bits("action", action, ()).item()]
+        label = self.labels.item(now)
+        shown, reward, loss = outcomes[label]
+
+        self._round = now + 1
+        over = self._round == self._horizon
+        observation = self.game.observation(self.items.item(now if over else now + 1), shown)
+        if self._scene:
+            self._scene.record(action, observation)
+        return observation, reward, over, False, {"label": label, "loss": loss}

@@ -1,0 +1,113 @@
+"""What the two batched environments share: one clock for all copies, and the automatic reset."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from setlearn_gym.checks import Array, Mask, choice, whole_number
+from setlearn_gym.envs.game import Game
+from setlearn_gym.envs.scene import RENDER_MODES, Scene, check_render_mode
+from setlearn_gym.errors import InputError
+from setlearn_gym.limits import MAX_BATCH_CELLS, check_limit
+
+Batch = dict[str, Array]
+BatchStep = tuple[Any, Array, Array, Array, dict[str, Any]]
+_MODES = (AutoresetMode.NEXT_STEP.value, AutoresetMode.SAME_STEP.value)
+
+
+class BatchEnv(VectorEnv[Any, Any, Any]):
+    """Copies of one game, stepped together in NumPy.
+
+    All episodes have the same length, so the copies begin and end together. They draw from one
+    generator: a seed fixes the batch, but a copy does not replay the single environment's seed.
+    """
+
+    metadata = {  # noqa: RUF012
+        "render_modes": RENDER_MODES,
+        "render_fps": 8,
+        "autoreset_mode": AutoresetMode.NEXT_STEP,
+    }
+
+    def __init__(
+        self, game: Game, num_envs: int, autoreset_mode: object, render_mode: str | None
+    ) -> None:
+        self.game, self.task = game, game.task
+        self.num_envs = whole_number("num_envs", num_envs)
+        check_limit(self.num_envs * game.n_items, MAX_BATCH_CELLS, "num_envs x n_items")
+        mode = choice("autoreset_mode", getattr(autoreset_mode, "value", autoreset_mode), _MODES)
+        self.autoreset_mode = AutoresetMode(mode)
+        self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
+        self.render_mode = check_render_mode(render_mode)
+
+        self.single_action_space = game.action_space
+        self.single_observation_space = game.observation_space
+        self.action_space = batch_space(game.action_space, self.num_envs)
+        self.observation_space = batch_space(game.observation_space, self.num_envs)
+
+        self.truth: Any = None
+        self.round = 0  # rounds played in this episode: 0 right after any reset
+        self.final_observation: Batch = {}
+        self._scene: Scene | None = None
+
+    @abstractmethod
+    def _begin(self) -> tuple[Batch, Mask]:
+        """Take up a new `truth`; return the first observations and the targets to draw."""
+
+    @abstractmethod
+    def _play(self, actions: Any) -> tuple[Mask, Batch, Array, Batch]:
+        """One round: what was played, the observations, the rewards and the info."""
+
+    def reset(
+        self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        if not np.all((options or {}).get("reset_mask", True)):
+            raise InputError("the copies reset together; for reset_mask use vectorization_mode='sync'")
+        if isinstance(seed, Sequence):
+            seed = int(np.random.SeedSequence(seed).generate_state(1)[0])
+        super().reset(seed=seed)
+        return self._next_episode(), {}
+
+    def step(self, actions: Any) -> BatchStep:
+        if self.truth is None:
+            raise gym.error.ResetNeeded("step() came before the first reset()")
+        never = np.zeros(self.num_envs, dtype=bool)
+        if self.round == self.task.horizon:  # the step that NEXT_STEP inserts: nothing is played
+            return self._next_episode(), np.zeros(self.num_envs), never, never.copy(), {}
+
+        played, observations, rewards, info = self._play(actions)
+        self.round += 1
+        if self._scene:
+            self._scene.record(played, observations)
+        info = self.for_all(info)
+        if self.round < self.task.horizon:
+            return observations, rewards, never, never.copy(), info
+
+        self.final_observation = observations
+        if self.autoreset_mode is AutoresetMode.SAME_STEP:
+            columns = (part.tolist() if part.ndim == 1 else part for part in observations.values())
+            each = (dict(zip(observations, row, strict=True)) for row in zip(*columns, strict=True))
+            info = self.for_all({"final_obs": np.fromiter(each, object), "final_info": info})
+            observations = self._next_episode()
+        return observations, rewards, ~never, never, info
+
+    def for_all(self, info: dict[str, Any]) -> dict[str, Any]:
+        """`info` with Gymnasium's masks, which say that every copy has each key."""
+        return info | {f"_{key}": np.ones(self.num_envs, dtype=bool) for key in info}
+
+    def render(self) -> Any:
+        if self.render_mode is None or self._scene is None:
+            return None
+        return tuple(self._scene.render(self.render_mode, copy) for copy in range(self.num_envs))
+
+    def _next_episode(self) -> Batch:
+        self.truth = self.game.draw(self.np_random, self.num_envs)
+        self.round = 0
+        observations, targets = self._begin()
+        if self.render_mode:
+            self._scene = Scene(self.task, targets, observations)
+        return observations

@@ -1,0 +1,75 @@
+"""PrecisionRecallSet-v0, batched."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode
+
+from setlearn_gym.checks import Array, Mask, bits
+from setlearn_gym.envs.batch import Batch, BatchEnv
+from setlearn_gym.envs.set_game import SetGame, share, silence
+
+
+class PrecisionRecallSetBatch(BatchEnv):
+    """`num_envs` copies of `PrecisionRecallSetEnv`, with its arguments."""
+
+    game: SetGame
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        *,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: str | None = None,
+        **arguments: Any,
+    ) -> None:
+        super().__init__(SetGame(**arguments), num_envs, autoreset_mode, render_mode)
+
+    def _begin(self) -> tuple[Batch, Mask]:
+        self._targets = _Sets(self.truth)
+        first = silence(self.game.task)
+        return {key: np.full(self.num_envs, value) for key, value in first.items()}, self.truth
+
+    def _play(self, actions: Any) -> tuple[Mask, Batch, Array, Batch]:
+        game, targets = self.game, self._targets
+        masks = bits("actions", actions, (self.num_envs, game.n_items))
+        played = _Sets(masks if game.all_available else masks & game.task.available)
+        coins, recall_rolls, precision_rolls = self.np_random.random((3, self.num_envs))
+        observations, rewards = game.feedback(
+            coins, *targets.draw(recall_rolls, played), *played.draw(precision_rolls, targets)
+        )
+        hits = _count(played.words & targets.words)
+        info = {"precision": share(hits, played.sizes), "recall": share(hits, targets.sizes)}
+        return played.masks, observations, rewards, info
+
+
+class _Sets:
+    """One set for each copy: as masks, as machine words to count, and as a list to draw from."""
+
+    def __init__(self, masks: Mask) -> None:
+        self.masks = masks = np.ascontiguousarray(masks)
+        copies, n = masks.shape
+        # Packing one flat array is many times faster than packing row by row.
+        word = min(64, max(8, 1 << (n - 1).bit_length()))
+        padded = masks
+        if n % word:
+            padded = np.zeros((copies, n + -n % word), dtype=bool)
+            padded[:, :n] = masks
+        self.words = np.packbits(padded.ravel()).view(f"u{word // 8}").reshape(copies, -1)
+        self.sizes = _count(self.words)
+        self._cells = np.flatnonzero(masks) if self.sizes.any() else np.zeros(1, dtype=int)
+        self._starts = np.cumsum(self.sizes) - self.sizes
+        self._rows = np.arange(0, masks.size, n)
+        self._empty = self.sizes == 0
+
+    def draw(self, rolls: Array, other: "_Sets") -> tuple[Array, Mask]:
+        """A uniform item of each set, and whether `other` holds it; n and True if it is empty."""
+        cells = self._cells.take(self._starts + (rolls * self.sizes).astype(np.intp), mode="clip")
+        items = cells - self._rows
+        items[self._empty] = self.masks.shape[1]
+        return items, other.masks.take(cells, mode="clip") | self._empty
+
+
+def _count(words: Array) -> Array:
+    counts: Array = np.bitwise_count(words).sum(axis=1, dtype=np.intp)
+    return counts

@@ -1,0 +1,126 @@
+"""The rules of set learning from precision and recall (Cohen et al., 2026, Section 2)."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from setlearn_gym.checks import Mask, choice, frozen, item_set, whole_number
+from setlearn_gym.envs.game import DEFAULT_HORIZON, NO_LABEL, Comparators, Game
+from setlearn_gym.errors import InputError
+from setlearn_gym.hypotheses import best_vertex
+from setlearn_gym.limits import MAX_HORIZON
+from setlearn_gym.task import SetTask
+
+# A round's coin, uniform in [0, 1), gives a recall draw below the first number and a precision
+# draw from the second on. The third is each draw's share of the reward.
+_FEEDBACK = {"random": (0.5, 0.5, 1.0), "both": (1.0, 0.0, 0.5), "recall": (1.0, 1.0, 1.0)}
+
+
+def share(hits: Any, total: Any) -> Any:
+    """Precision or recall: hits / total, and 1 for an empty set."""
+    empty = total == 0
+    return (hits + empty) / (total + empty)
+
+
+def expected_reward(hits: Any, size: Any, target_size: Any) -> Any:
+    """g: the mean of precision and recall.
+
+    >>> expected_reward(hits=3, size=4, target_size=6), expected_reward(0, 0, 6)
+    (0.625, 0.5)
+    """
+    return (share(hits, size) + share(hits, target_size)) / 2
+
+
+def silence(task: SetTask) -> dict[str, int]:
+    """The observation that shows nothing."""
+    return {"precision_item": task.n_items, "precision_label": NO_LABEL, "recall_item": task.n_items}
+
+
+class SetGame(Game):
+    task: SetTask
+
+    def __init__(
+        self,
+        *,
+        hypotheses: object = None,
+        n_items: int | None = None,
+        horizon: int | None = None,
+        target: object = None,
+        targets: object = None,
+        noise: float = 0.0,
+        data: object = None,
+        available: object = None,
+        feedback: str = "random",
+    ) -> None:
+        if hypotheses is None:
+            hypotheses = "intervals" if data is None else "stumps"
+        horizon = DEFAULT_HORIZON if horizon is None else horizon
+        horizon = whole_number("horizon", horizon, limit=MAX_HORIZON)
+        self._recall_below, self._precision_from, self._weight = _FEEDBACK[
+            choice("feedback", feedback, _FEEDBACK)
+        ]
+        super().__init__(hypotheses, n_items, target, targets, noise, data)
+        self.check_targets_can_be_drawn()
+
+        n = self.n_items
+        offer = frozen(np.ones(n, bool)) if available is None else item_set("available", available, n)
+        if not offer.any():
+            raise InputError("available is empty; it must hold at least one item")
+        if target is not None and self.targets is not None and (lost := self.targets > offer).any():
+            raise InputError(f"target holds the item {lost.argmax()}, which is not in available")
+        self.all_available = bool(offer.all())
+
+        self.task = SetTask(self.hypotheses, n, horizon, feedback, offer)
+        self.action_space = spaces.MultiBinary(n)
+        self.observation_space = spaces.Dict(
+            recall_item=spaces.Discrete(n + 1),
+            precision_item=spaces.Discrete(n + 1),
+            precision_label=spaces.Discrete(3),
+        )
+
+    def draw(self, rng: np.random.Generator, copies: int) -> Mask:
+        return self.flip(rng, self.draw_targets(rng, copies)) & self.task.available
+
+    def feedback(
+        self, coin: Any, recall_item: Any, in_play: Any, precision_item: Any, in_target: Any
+    ) -> tuple[dict[str, Any], Any]:
+        """The observation and the reward, from a draw of each kind and its bit.
+
+        A draw from an empty set has the item n and the bit 1.
+        """
+        n = self.n_items
+        recall, precision = coin < self._recall_below, coin >= self._precision_from
+        observation = {
+            "precision_item": n + precision * (precision_item - n),
+            "precision_label": NO_LABEL + (precision & (precision_item < n)) * (in_target - NO_LABEL),
+            "recall_item": n + recall * (recall_item - n),
+        }
+        return observation, self._weight * (recall & in_play) + self._weight * (precision & in_target)
+
+    def loss(self, info: Mapping[str, Any]) -> Any:
+        return 1 - (info["precision"] + info["recall"]) / 2
+
+    def comparators(self, truth: Mask) -> Comparators:
+        sizes = truth.sum(axis=1)
+        listed = self.listed_for(len(truth))
+        if listed is None:
+            masks = np.array([self._best(target) for target in truth])
+        else:
+            listed = listed * self.task.available
+            scores = expected_reward(truth @ listed.T, listed.sum(axis=1), sizes[:, None])
+            masks = listed[scores.argmax(axis=1)] > 0
+        scores = expected_reward((masks & truth).sum(axis=1), masks.sum(axis=1), sizes)
+        return Comparators(masks, scores, np.broadcast_to(1 - scores, (self.task.horizon, len(truth))))
+
+    def _best(self, target: Mask) -> Mask:
+        total = int(target.sum())
+        best = best_vertex(
+            self.hypotheses,
+            target,
+            self.task.available,
+            lambda hits, size: expected_reward(hits, size, total),
+        )
+        assert best is not None
+        return best.mask

@@ -1,0 +1,32 @@
+"""The sizes past which the library refuses, before it allocates."""
+
+import math
+
+from setlearn_gym.errors import LimitError
+
+MAX_ITEMS = 10_000_000
+MAX_HORIZON = 10_000_000
+MAX_MEMBERS = 5_000_000  # for whatever keeps one number for each member
+MAX_CELLS = 200_000_000  # members x items of a listed class
+MAX_BATCH_CELLS = 50_000_000  # copies x items, and copies x rounds where each is kept
+MAX_SPARSITY = 10_000  # K in sparse:K and cosparse:K
+MAX_TABLE_CELLS = 60_000_000  # rows x columns
+MAX_FEATURES = 5_000  # after text columns have become one-hot
+MAX_BOX_STUMPS = 3_500  # boxes score every pair of stumps
+MAX_WORKBOOK_BYTES = 200_000_000
+
+
+def spell(count: int) -> str:
+    """A count for a message, however large.
+
+    >>> spell(20101), spell(2**100_000)
+    ('20,101', 'about 10^30103')
+    """
+    return f"{count:,}" if count < 10**18 else f"about 10^{math.log10(count):.0f}"
+
+
+def check_limit(count: int, limit: int, what: str, advice: str = "") -> None:
+    """Refuse a `count` of `what` that is past `limit`."""
+    if count > limit:
+        message = f"{what} is {spell(count)}, past the limit of {limit:,}"
+        raise LimitError(f"{message}; {advice}" if advice else message)

@@ -1,0 +1,9 @@
+"""Wrappers for both environments. `setlearn_gym.wrappers.vector` has their batched twins."""
+
+from setlearn_gym.wrappers import vector
+from setlearn_gym.wrappers.episode import Episode
+from setlearn_gym.wrappers.feedback_history import FeedbackHistory
+from setlearn_gym.wrappers.hypothesis_actions import HypothesisActions
+from setlearn_gym.wrappers.record_regret import RecordRegret
+
+__all__ = ["Episode", "FeedbackHistory", "HypothesisActions", "RecordRegret", "vector"]

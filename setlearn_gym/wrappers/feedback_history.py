@@ -1,0 +1,43 @@
+"""Observations that carry the whole past."""
+
+from typing import Any
+
+import gymnasium as gym
+
+from setlearn_gym.checks import Array
+from setlearn_gym.envs.evidence import Evidence, history_space
+from setlearn_gym.envs.single import SingleEnv
+from setlearn_gym.wrappers.inner import check_plain_observations, inner_env
+
+
+class FeedbackHistory(gym.ObservationWrapper[Array, Any, Any], gym.utils.RecordConstructorArgs):
+    """Observe what is known so far about each item, so that a policy needs no memory.
+
+    The observation is one flat vector: n flags for the items seen to be positive; n for those
+    seen to be negative; for apples, n that mark the item on offer; the share of the rounds that
+    is left; and, for apples with `data`, the item's features.
+
+    >>> env = FeedbackHistory(gym.make("AppleTasting-v0", n_items=2, stream=([0, 1], [1, 0])))
+    >>> _ = env.reset(seed=0)
+    >>> env.step(1)[0].tolist()
+    [1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.5]
+    """
+
+    def __init__(self, env: gym.Env[Any, Any]) -> None:
+        gym.utils.RecordConstructorArgs.__init__(self)
+        game = inner_env(env, SingleEnv, "FeedbackHistory").game
+        check_plain_observations(env.observation_space, game)
+        super().__init__(env)
+        self.observation_space = history_space(game.task, game.observation_space)
+        self._evidence = Evidence(game.task)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        self._evidence = Evidence(self._evidence.task)
+        return super().reset(seed=seed, options=options)
+
+    def observation(self, observation: Any) -> Array:
+        self._evidence.observe(observation)
+        vector: Array = self._evidence.vectors()[0]
+        return vector

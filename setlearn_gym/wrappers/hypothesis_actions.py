@@ -1,0 +1,47 @@
+"""Sets as discrete actions."""
+
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from setlearn_gym.checks import Array, as_array, wrong
+from setlearn_gym.envs.single import SingleEnv
+from setlearn_gym.errors import InputError
+from setlearn_gym.hypotheses import HypothesisClass
+from setlearn_gym.task import SetTask
+from setlearn_gym.wrappers.inner import inner_env
+
+
+class HypothesisActions(gym.ActionWrapper[Any, Any, Any], gym.utils.RecordConstructorArgs):
+    """`Discrete` actions: the members of the class in order, then the empty and the full set.
+
+    >>> env = HypothesisActions(gym.make("PrecisionRecallSet-v0", hypotheses="star", n_items=3))
+    >>> [env.action(index).tolist() for index in range(env.action_space.n)]
+    [[1, 0, 0], [1, 1, 0], [1, 0, 1], [0, 0, 0], [1, 1, 1]]
+    """
+
+    def __init__(self, env: gym.Env[Any, Any]) -> None:
+        gym.utils.RecordConstructorArgs.__init__(self)
+        task = inner_env(env, SingleEnv, "HypothesisActions").task
+        if not isinstance(task, SetTask):
+            raise InputError("HypothesisActions needs PrecisionRecallSet-v0, not AppleTasting-v0")
+        task.hypotheses.check_countable("HypothesisActions")
+        task.hypotheses.member(0)  # a class without members says so now
+        super().__init__(env)
+        self._hypotheses = task.hypotheses
+        self.action_space = gym.spaces.Discrete(task.hypotheses.size + 2)
+
+    def action(self, action: Any) -> Array:
+        return numbered_set(self._hypotheses, action)
+
+
+def numbered_set(hypotheses: HypothesisClass, action: object) -> Array:
+    """The set that a discrete action stands for."""
+    expected = f"a whole number from 0 to {hypotheses.size + 1}"
+    index = as_array("action", action, expected)
+    if index.ndim or index.dtype.kind not in "iu" or not 0 <= index <= hypotheses.size + 1:
+        raise wrong("action", action, expected)
+    if index < hypotheses.size:
+        return hypotheses.member(int(index)).astype(np.int8)
+    return np.full(hypotheses.n_items, int(index) - hypotheses.size, dtype=np.int8)

@@ -1,0 +1,59 @@
+"""Regret, measured on the environment's side."""
+
+from collections import deque
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from setlearn_gym.checks import Mask, whole_number
+from setlearn_gym.envs.single import SingleEnv
+from setlearn_gym.wrappers.episode import Episode, finish
+from setlearn_gym.wrappers.inner import inner_env
+
+
+class RecordRegret(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
+    """Put the cumulative regret in `info["regret"]` at every step.
+
+    The comparator, `best_hypothesis`, is one member for the whole episode: the best in hindsight
+    at its end. Regret for sets comes from exact expected rewards, and is never clipped.
+    `episodes` keeps the latest `buffer_length` finished episodes.
+
+    >>> env = RecordRegret(gym.make("PrecisionRecallSet-v0", n_items=4, target=[0], horizon=2))
+    >>> _ = env.reset(seed=0)
+    >>> [env.step([1, 1, 0, 0])[4]["regret"] for _ in range(2)]
+    [0.25, 0.5]
+    """
+
+    def __init__(self, env: gym.Env[Any, Any], buffer_length: int = 100) -> None:
+        gym.utils.RecordConstructorArgs.__init__(self, buffer_length=buffer_length)
+        self._inner = inner_env(env, SingleEnv, "RecordRegret")
+        super().__init__(env)
+        self.episodes: deque[Episode] = deque(maxlen=whole_number("buffer_length", buffer_length))
+        self.best_hypothesis: Mask | None = None
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        result = self.env.reset(seed=seed, options=options)
+        self._best = self._inner.game.comparators(self._inner.truth)
+        self.best_hypothesis = self._best.masks[0]
+        self._losses = np.empty(self._inner.task.horizon)
+        self._round, self._regret = 0, 0.0
+        return result
+
+    def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
+        if self.best_hypothesis is None:
+            raise gym.error.ResetNeeded("step() came before RecordRegret's first reset()")
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        self._losses[self._round] = loss = self._inner.game.loss(info)
+        self._regret += loss - self._best.losses.item(self._round)
+        self._round += 1
+        info["regret"] = self._regret
+        if terminated or truncated:
+            self.episodes.append(self.so_far())
+        return observation, reward, terminated, truncated, info
+
+    def so_far(self) -> Episode:
+        """The current episode, up to its latest step."""
+        return finish(self._inner.truth, self._best, 0, self._losses[: self._round])

@@ -1,0 +1,99 @@
+"""`RecordRegret` and `FeedbackHistory` for the batched environments of `gym.make_vec`."""
+
+from collections import deque
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.vector import VectorEnv, VectorWrapper
+from gymnasium.vector.utils import batch_space
+
+from setlearn_gym.checks import Array, Mask, whole_number
+from setlearn_gym.envs.batch import BatchEnv, BatchStep
+from setlearn_gym.envs.evidence import Evidence, history_space
+from setlearn_gym.limits import MAX_BATCH_CELLS, check_limit
+from setlearn_gym.wrappers.episode import Episode, finish
+from setlearn_gym.wrappers.inner import check_plain_observations, inner_env
+
+
+class RecordRegret(VectorWrapper):
+    """Put each copy's cumulative regret in `info["regret"]`; `best_hypothesis` has a row for each.
+
+    At a `SAME_STEP` reset the regret is in `info["final_info"]`, with the round's other keys. The
+    step that `NEXT_STEP` inserts has none. `episodes` keeps the latest `buffer_length` finished
+    episodes, by default at least one for each copy.
+    """
+
+    def __init__(self, env: VectorEnv[Any, Any, Any], buffer_length: int | None = None) -> None:
+        self._inner = inner_env(env, BatchEnv, "The batched RecordRegret")
+        super().__init__(env)
+        shape = (self._inner.task.horizon, env.num_envs)
+        check_limit(shape[0] * shape[1], MAX_BATCH_CELLS, "num_envs x horizon")
+        self._losses = np.empty(shape)
+        length = max(100, env.num_envs) if buffer_length is None else buffer_length
+        self.episodes: deque[Episode] = deque(maxlen=whole_number("buffer_length", length))
+        self.best_hypothesis: Mask | None = None
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        result = self.env.reset(seed=seed, options=options)
+        self._begin()
+        return result
+
+    def step(self, actions: Any) -> BatchStep:
+        if self.best_hypothesis is None:
+            raise gym.error.ResetNeeded("step() came before RecordRegret's first reset()")
+        observations, rewards, terminated, truncated, info = self.env.step(actions)
+        if self._round < len(self._losses):
+            self._record(info.get("final_info", info))
+        if self._inner.round == 0:
+            self._begin()
+        return observations, rewards, terminated, truncated, info
+
+    def _begin(self) -> None:
+        self._truth = self._inner.truth
+        self._best = self._inner.game.comparators(self._truth)
+        self.best_hypothesis = self._best.masks
+        self._round, self._regrets = 0, np.zeros(self.num_envs)
+
+    def _record(self, info: dict[str, Any]) -> None:
+        self._losses[self._round] = losses = self._inner.game.loss(info)
+        self._regrets += losses - self._best.losses[self._round]
+        self._round += 1
+        info |= self._inner.for_all({"regret": self._regrets.copy()})
+        if self._round == len(self._losses):
+            for copy in range(self.num_envs)[-(self.episodes.maxlen or 0) :]:
+                self.episodes.append(finish(self._truth, self._best, copy, self._losses[:, copy]))
+
+
+class FeedbackHistory(VectorWrapper):
+    """One row for each copy, laid out as in `setlearn_gym.wrappers.FeedbackHistory`."""
+
+    def __init__(self, env: VectorEnv[Any, Any, Any]) -> None:
+        self._inner = inner_env(env, BatchEnv, "The batched FeedbackHistory")
+        game = self._inner.game
+        check_plain_observations(env.single_observation_space, game)
+        super().__init__(env)
+        self.single_observation_space = history_space(game.task, game.observation_space)
+        self.observation_space = batch_space(self.single_observation_space, env.num_envs)
+        self._evidence = Evidence(game.task, env.num_envs)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        observations, info = self.env.reset(seed=seed, options=options)
+        return self._observe(observations), info
+
+    def step(self, actions: Any) -> BatchStep:
+        observations, rewards, terminated, truncated, info = self.env.step(actions)
+        if "final_obs" in info:
+            self._evidence.observe(self._inner.final_observation)
+            info["final_obs"] = np.fromiter(self._evidence.vectors(), object)
+        return self._observe(observations), rewards, terminated, truncated, info
+
+    def _observe(self, observations: Any) -> Array:
+        if self._inner.round == 0:
+            self._evidence = Evidence(self._inner.task, self.num_envs)
+        self._evidence.observe(observations)
+        return self._evidence.vectors()
