@@ -19,10 +19,17 @@ _SOURCES = {
     "swiss-labor": ("AER", "SwissLabor", "participation", "yes", []),
     "orange-juice": ("ISLR", "OJ", "Purchase", "CH", []),
     "default": ("ISLR", "Default", "default", "Yes", []),
+    "loans": ("modeldata", "lending_club", "Class", "good", []),
+    "insurance": ("AER", "HealthInsurance", "insurance", "yes", []),
+    "college": ("ISLR", "College", "Private", "Yes", []),
+    "wells": ("carData", "Wells", "switch", "yes", []),
+    "telecom": ("modeldata", "wa_churn", "churn", "Yes", []),
+    "arrests": ("carData", "Arrests", "released", "Yes", []),
 }
 SIX = ("credit", "spam7", "email", "phishing", "recid", "breast-cancer")
-# No setting of optimistic-logistic was chosen on these.
-OTHERS = ("churn", "attrition", "hmda", "swiss-labor", "orange-juice", "default")
+# The probes and the restart of optimistic-logistic were designed with SIX and SEEN in view.
+SEEN = ("churn", "attrition", "hmda", "swiss-labor", "orange-juice", "default")
+HELD_OUT = ("loans", "insurance", "college", "wells", "telecom", "arrests")
 
 
 def load(name):

@@ -8,7 +8,7 @@ from scipy import stats
 from harness import rates, report
 from setlearn_agents import AlwaysOne, AlwaysZero, AppleAgent, OptimisticLogistic, run_episode
 from setlearn_gym import APPLES
-from tables import OTHERS, SIX, load
+from tables import HELD_OUT, SEEN, SIX, load
 
 SEEDS = range(10)
 
@@ -63,7 +63,7 @@ def mistakes(name, order="shuffle"):
 
 def main():
     print(f"{'mistakes':<14}{''.join(f'{label:>12}' for label in AGENTS)}   ours - the better VW")
-    for group, names in (("the six tables", SIX), ("six other tables", OTHERS)):
+    for group, names in {"the six tables": SIX, "six more": SEEN, "six held out": HELD_OUT}.items():
         ratios = [mistakes(name)[1] for name in names]
         report(f"ours / the better VW, geometric mean on {group}", stats.gmean(ratios), at_most=0.9)
 

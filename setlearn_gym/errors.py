@@ -11,3 +11,14 @@ class LimitError(InputError):
 
 class TableWarning(UserWarning):
     """A table was read, but something in it deserves a look."""
+
+
+class MissingExtraError(InputError, ImportError):
+    """An optional part of the package is not installed."""
+
+    @classmethod
+    def of(cls, extra: str, needed_by: str) -> "MissingExtraError":
+        return cls(
+            f"{needed_by} needs the {extra} extra, setlearn-gym[{extra}]; "
+            f'in a clone of the project, run: pip install ".[{extra}]"'
+        )

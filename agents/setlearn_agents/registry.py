@@ -61,9 +61,12 @@ def make_agent(name: str, **params: Any) -> Agent:
     >>> make_agent("april", delta=0.1).delta
     0.1
     """
-    factory = find_agent(name)
+    return build_agent(name, find_agent(name), params)
+
+
+def build_agent(name: str, factory: Callable[..., Agent], params: dict[str, Any]) -> Agent:
+    signature = inspect.signature(factory)
     try:
-        signature = inspect.signature(factory)
         signature.bind(**params)
     except TypeError as error:
         known = ", ".join(signature.parameters) or "no parameters"

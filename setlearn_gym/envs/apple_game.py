@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from gymnasium import spaces
 
 from setlearn_gym.checks import (
     Array,
@@ -81,16 +80,6 @@ class AppleGame(Game):
         self.task = AppleTask(self.hypotheses, self.n_items, rounds, feedback, read_costs(costs), width)
         # outcomes[taste][label]
         self.outcomes = [[outcome(self.task, taste, label) for label in (0, 1)] for taste in (0, 1)]
-
-        self.action_space = spaces.Discrete(2)
-        parts: dict[str, spaces.Space[Any]] = {
-            "item": spaces.Discrete(self.n_items),
-            "label": spaces.Discrete(3),
-        }
-        if self.table:
-            reach = float(np.sqrt(self.n_items)) + 1  # no standard score can be larger
-            parts["features"] = spaces.Box(-reach, reach, (width,), np.float32)
-        self.observation_space = spaces.Dict(parts)
 
     def _horizon(self, horizon: int | None) -> int:
         length = len(self.stream[0]) if self.stream else len(self.table) if self.table else None

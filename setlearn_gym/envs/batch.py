@@ -12,6 +12,7 @@ from gymnasium.vector.utils import batch_space
 from setlearn_gym.checks import Array, Mask, choice, whole_number
 from setlearn_gym.envs.game import Game
 from setlearn_gym.envs.scene import RENDER_MODES, Scene, check_render_mode
+from setlearn_gym.envs.spaces import action_space, observation_space
 from setlearn_gym.errors import InputError
 from setlearn_gym.limits import MAX_BATCH_CELLS, check_limit
 
@@ -44,10 +45,10 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
         self.render_mode = check_render_mode(render_mode)
 
-        self.single_action_space = game.action_space
-        self.single_observation_space = game.observation_space
-        self.action_space = batch_space(game.action_space, self.num_envs)
-        self.observation_space = batch_space(game.observation_space, self.num_envs)
+        self.single_action_space = action_space(game.task)
+        self.single_observation_space = observation_space(game.task)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
 
         self.truth: Any = None
         self.round = 0  # rounds played in this episode: 0 right after any reset

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 
 from setlearn_gym.checks import Array
+from setlearn_gym.envs.spaces import planes
 from setlearn_gym.task import AppleTask, Task
 
 
@@ -56,17 +56,3 @@ class Evidence:
         if self._features is not None:
             rows[:, flags + 1 :] = self._features
         return rows
-
-
-def planes(task: Task) -> int:
-    """How many flags `Evidence.vectors` has for each item."""
-    return 3 if isinstance(task, AppleTask) else 2
-
-
-def history_space(task: Task, observation_space: spaces.Dict) -> spaces.Box:
-    """The space of one row of `Evidence.vectors`."""
-    low = np.zeros(planes(task) * task.n_items + 1, dtype=np.float32)
-    high = low + 1
-    if isinstance(features := observation_space.spaces.get("features"), spaces.Box):
-        low, high = np.append(low, features.low), np.append(high, features.high)
-    return spaces.Box(low, high, dtype=np.float32)

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from gymnasium import spaces
 
 from setlearn_gym.checks import Array, Mask, as_array, binary, item_set, number, wrong
 from setlearn_gym.data import as_table
@@ -30,8 +29,6 @@ class Game(ABC):
     """Checked arguments and rules, without state. The rules take one copy or an array of them."""
 
     task: Task
-    action_space: spaces.Space[Any]
-    observation_space: spaces.Dict
 
     def __init__(
         self,

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 
 from setlearn_gym.checks import Mask, choice, frozen, item_set, whole_number
 from setlearn_gym.envs.game import DEFAULT_HORIZON, NO_LABEL, Comparators, Game
@@ -73,12 +72,6 @@ class SetGame(Game):
         self.all_available = bool(offer.all())
 
         self.task = SetTask(self.hypotheses, n, horizon, feedback, offer)
-        self.action_space = spaces.MultiBinary(n)
-        self.observation_space = spaces.Dict(
-            recall_item=spaces.Discrete(n + 1),
-            precision_item=spaces.Discrete(n + 1),
-            precision_label=spaces.Discrete(3),
-        )
 
     def draw(self, rng: np.random.Generator, copies: int) -> Mask:
         return self.flip(rng, self.draw_targets(rng, copies)) & self.task.available

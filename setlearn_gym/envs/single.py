@@ -8,6 +8,7 @@ import gymnasium as gym
 from setlearn_gym.checks import Mask
 from setlearn_gym.envs.game import Game
 from setlearn_gym.envs.scene import RENDER_MODES, Scene, check_render_mode
+from setlearn_gym.envs.spaces import action_space, observation_space
 
 Step = tuple[dict[str, Any], float, bool, bool, dict[str, Any]]
 
@@ -17,7 +18,7 @@ class SingleEnv(gym.Env[dict[str, Any], Any]):
 
     def __init__(self, game: Game, render_mode: str | None) -> None:
         self.game, self.task = game, game.task
-        self.action_space, self.observation_space = game.action_space, game.observation_space
+        self.action_space, self.observation_space = action_space(game.task), observation_space(game.task)
         self.render_mode = check_render_mode(render_mode)
         self.truth: Any = None
         self._round = self._horizon = game.task.horizon

@@ -5,7 +5,8 @@ from typing import Any
 import gymnasium as gym
 
 from setlearn_gym.checks import Array
-from setlearn_gym.envs.evidence import Evidence, history_space
+from setlearn_gym.envs.evidence import Evidence
+from setlearn_gym.envs.spaces import history_space
 from setlearn_gym.envs.single import SingleEnv
 from setlearn_gym.wrappers.inner import check_plain_observations, inner_env
 
@@ -25,11 +26,11 @@ class FeedbackHistory(gym.ObservationWrapper[Array, Any, Any], gym.utils.RecordC
 
     def __init__(self, env: gym.Env[Any, Any]) -> None:
         gym.utils.RecordConstructorArgs.__init__(self)
-        game = inner_env(env, SingleEnv, "FeedbackHistory").game
-        check_plain_observations(env.observation_space, game)
+        task = inner_env(env, SingleEnv, "FeedbackHistory").task
+        check_plain_observations(env.observation_space, task)
         super().__init__(env)
-        self.observation_space = history_space(game.task, game.observation_space)
-        self._evidence = Evidence(game.task)
+        self.observation_space = history_space(task)
+        self._evidence = Evidence(task)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -5,9 +5,10 @@ from typing import Any, TypeVar
 from gymnasium import spaces
 
 from setlearn_gym.envs.batch import BatchEnv
-from setlearn_gym.envs.game import Game
 from setlearn_gym.envs.single import SingleEnv
+from setlearn_gym.envs.spaces import observation_space
 from setlearn_gym.errors import InputError
+from setlearn_gym.task import Task
 
 Inner = TypeVar("Inner", SingleEnv, BatchEnv)
 
@@ -23,8 +24,8 @@ def inner_env(env: Any, kind: type[Inner], user: str) -> Inner:
     )
 
 
-def check_plain_observations(space: spaces.Space[Any], game: Game) -> None:
-    if space != game.observation_space:
+def check_plain_observations(space: spaces.Space[Any], task: Task) -> None:
+    if space != observation_space(task):
         raise InputError(
             f"FeedbackHistory needs the environment's own observations, not {space}; "
             "put it inside the wrappers that change them"

@@ -10,7 +10,8 @@ from gymnasium.vector.utils import batch_space
 
 from setlearn_gym.checks import Array, Mask, whole_number
 from setlearn_gym.envs.batch import BatchEnv, BatchStep
-from setlearn_gym.envs.evidence import Evidence, history_space
+from setlearn_gym.envs.evidence import Evidence
+from setlearn_gym.envs.spaces import history_space
 from setlearn_gym.limits import MAX_BATCH_CELLS, check_limit
 from setlearn_gym.wrappers.episode import Episode, finish
 from setlearn_gym.wrappers.inner import check_plain_observations, inner_env
@@ -72,12 +73,12 @@ class FeedbackHistory(VectorWrapper):
 
     def __init__(self, env: VectorEnv[Any, Any, Any]) -> None:
         self._inner = inner_env(env, BatchEnv, "The batched FeedbackHistory")
-        game = self._inner.game
-        check_plain_observations(env.single_observation_space, game)
+        task = self._inner.task
+        check_plain_observations(env.single_observation_space, task)
         super().__init__(env)
-        self.single_observation_space = history_space(game.task, game.observation_space)
+        self.single_observation_space = history_space(task)
         self.observation_space = batch_space(self.single_observation_space, env.num_envs)
-        self._evidence = Evidence(game.task, env.num_envs)
+        self._evidence = Evidence(task, env.num_envs)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

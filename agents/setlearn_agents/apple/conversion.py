@@ -2,6 +2,7 @@
 
 import math
 
+from setlearn_agents import bounds
 from setlearn_agents.apple.base import AppleAgent
 from setlearn_agents.online import ConstrainedSOALearner, Learner
 from setlearn_gym import InputError
@@ -44,4 +45,4 @@ class Conversion(AppleAgent):
         positives, negatives = self.learner.max_false_positives, self.learner.max_false_negatives
         if positives is None or negatives is None:
             return None
-        return positives + 2 * math.sqrt(self.task.horizon * negatives)
+        return bounds.conversion(positives, negatives, self.task.horizon)

@@ -5,6 +5,7 @@ from abc import abstractmethod
 
 import numpy as np
 
+from setlearn_agents import bounds
 from setlearn_agents.apple.base import AppleAgent
 from setlearn_gym.checks import number
 
@@ -29,8 +30,8 @@ class ExpertTasting(AppleAgent):
         """Lower the log weight of the experts that did not say `label` on the last item."""
 
     def tune(self, n_experts: int) -> None:
-        self.log_experts = math.log(n_experts)
-        self.rate = self.eta or min(MAX_RATE, math.sqrt(self.log_experts / (2 * self.task.horizon)))
+        self.n_experts = n_experts
+        self.rate = self.eta or min(MAX_RATE, math.sqrt(math.log(n_experts) / (2 * self.task.horizon)))
 
     def decide(self, item: int) -> bool:
         self.probability = (1 - self.rate) * self.support(item) + self.rate
@@ -41,8 +42,8 @@ class ExpertTasting(AppleAgent):
 
     def bound(self) -> float:
         if self.eta:
-            return self.log_experts / self.eta + 2 * self.eta * self.task.horizon
-        return 3 * math.sqrt(self.task.horizon * self.log_experts)
+            return math.log(self.n_experts) / self.eta + 2 * self.eta * self.task.horizon
+        return bounds.exp4at(self.n_experts, self.task.horizon)
 
 
 class EXP4AT(ExpertTasting):

@@ -21,6 +21,11 @@ class Posterior:
         """The mean s and the variance v of a row's log odds."""
         return float(self.mean @ row), max(0.0, float(row @ self.covariance @ row))
 
+    def chance(self, row: Array) -> float:
+        """The chance of label 1, drawn towards 1/2 by the doubt (MacKay's approximation)."""
+        score, variance = self.score(row)
+        return sigmoid(score / math.sqrt(1 + math.pi * variance / 8))
+
     def update(self, row: Array, label: bool) -> None:
         """Move to the posterior's mode, and take the curvature there."""
         direction = self.covariance @ row

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from setlearn_agents.apple.base import AppleAgent
-from setlearn_agents.apple.change import ChangeTest
-from setlearn_agents.apple.logistic import Posterior, sigmoid
+from setlearn_agents.apple.logistic import Posterior
 from setlearn_gym import InputError
 from setlearn_gym.checks import Array, as_array, bits, number, whole_number, wrong
 from setlearn_gym.envs.apple_game import read_costs
@@ -16,6 +15,8 @@ from setlearn_gym.limits import MAX_FEATURES
 PATIENCE = 20  # refusals in a row before it probes
 PROBING = 0.1  # the largest chance of a probe
 FORGETTING = 0.001  # what forgetting=True means
+RESTART_ODDS = 10_000
+LEAST_CHANCE = 0.02  # no label counts as less likely than this, so one outlier cannot restart it
 
 
 class OptimisticLogistic(AppleAgent):
@@ -26,7 +27,8 @@ class OptimisticLogistic(AppleAgent):
 
     That rule can stall for good on a stream that begins badly. So after 20 refusals in a row it
     probes, with a chance of 1/10 that falls to 1/k after k probes, and follows a good probe with
-    another. With `restart` it begins afresh when the labels plainly stop fitting its model. For a
+    another. With `restart` it begins afresh when a fair coin has predicted the latest labels 10,000
+    times better than its model (Page's CUSUM test). For a
     gradual drift, `forgetting` adds that much variance to each weight in each round (True: 0.001).
 
     It also works outside an environment, on rows of standardised features:
@@ -66,9 +68,9 @@ class OptimisticLogistic(AppleAgent):
         self._observe(self._checked(features, ndim=1), bits("label", label, ()).item())
 
     def probabilities(self, rows: Any) -> Array:
-        """The chance of label 1 for each row, by the mean weights. It changes nothing."""
-        scores = self._checked(rows, ndim=2) @ self.belief.mean[1:] + self.belief.mean[0]
-        return np.array([sigmoid(score) for score in scores])
+        """The chance of label 1 for each row. It changes nothing."""
+        padded = np.insert(self._checked(rows, ndim=2), 0, 1, axis=1)
+        return np.array([self.belief.chance(row) for row in padded])
 
     def start(self) -> None:
         if not self.task.n_features:
@@ -87,7 +89,8 @@ class OptimisticLogistic(AppleAgent):
         self._forget()
 
     def _forget(self) -> None:
-        self.belief, self.change = Posterior(len(self._row)), ChangeTest()
+        self.belief = Posterior(len(self._row))
+        self.misfit = 0.0  # the log odds of a coin against the model, over the worst latest run
         self.refusals = self.probes = 0
         self.follow_up = False
 
@@ -97,7 +100,7 @@ class OptimisticLogistic(AppleAgent):
         self._row[1:] = features
         score, variance = self.belief.score(self._row)
         if score + self.optimism * math.sqrt(variance) >= self.threshold:
-            self.refusals = self.probes = 0
+            self.refusals = 0
             return True
         self.refusals += 1
         chance = min(PROBING, 1 / (1 + self.probes))
@@ -108,7 +111,10 @@ class OptimisticLogistic(AppleAgent):
 
     def _observe(self, features: Array, label: bool) -> None:
         self._row[1:] = features
-        if self.restart and self.change.alarm(sigmoid(self.belief.mean @ self._row), label):
+        chance = self.belief.chance(self._row)
+        chance = max(LEAST_CHANCE, chance if label else 1 - chance)
+        self.misfit = max(0.0, self.misfit + math.log(0.5 / chance))
+        if self.restart and self.misfit > math.log(RESTART_ODDS):
             self._forget()
         self.belief.update(self._row, label)
         self.follow_up = label

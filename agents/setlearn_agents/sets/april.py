@@ -3,18 +3,12 @@
 import math
 import warnings
 
+from setlearn_agents.bounds import best_alpha
 from setlearn_agents.sets.april_stages import Refining, Screening
 from setlearn_agents.sets.base import Feedback, SetAgent
 from setlearn_gym.checks import number
 
 PRINTED_CONSTANT = 64
-
-
-def best_alpha(dimension: int, horizon: int, delta: float) -> float:
-    """α* of Theorem 5, but at most 1."""
-    dimension = min(dimension, horizon)
-    complexity = dimension * math.log(2 * math.e * horizon / dimension) + math.log(horizon / delta)
-    return min(1.0, math.sqrt(math.sqrt(complexity / horizon)))
 
 
 def stage_lengths(dimension: int, alpha: float, delta: float, constant: float) -> tuple[int, int]:

@@ -1,8 +1,8 @@
 """Section 3.2 of Cohen et al. (2026): members that hold every recall item seen."""
 
-import math
 from typing import ClassVar
 
+from setlearn_agents import bounds
 from setlearn_agents.sets.base import Feedback, SetAgent
 from setlearn_gym.hypotheses import MissingMethodError
 
@@ -43,8 +43,7 @@ class MinConsistent(_Consistent):
             dimension = self.task.hypotheses.vc_bound
         except MissingMethodError:
             return None
-        rounds = max(2, self.task.horizon)
-        stated = (dimension * math.log(rounds) + math.log(rounds / 0.05)) * math.log(rounds)
+        stated = bounds.min_consistent(dimension, self.task.horizon)
         return 2 * stated if self.task.feedback == "random" else stated
 
 

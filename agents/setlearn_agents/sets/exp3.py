@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from setlearn_agents import bounds
 from setlearn_agents.sets.base import Feedback, SetAgent
 
 
@@ -34,5 +35,4 @@ class EXP3(SetAgent):
         self.play = self.task.hypotheses.member(self.arm)
 
     def bound(self) -> float:
-        arms = len(self.log_weights)
-        return math.sqrt(2 * self.task.horizon * arms * math.log(arms))
+        return bounds.exp3(len(self.log_weights), self.task.horizon)

@@ -1,0 +1,49 @@
+"""The `setlearn` command. Each subcommand imports what it needs, so that `--help` is quick."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from setlearn_agents.cli.compare import compare
+from setlearn_agents.cli.dimensions import dimensions
+from setlearn_agents.cli.listing import list_names
+from setlearn_agents.cli.reproduce import reproduce
+from setlearn_agents.cli.studies import report, run
+from setlearn_agents.cli.train import train
+from setlearn_gym import InputError, __version__
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (compare, run, report, train, reproduce, dimensions):
+    app.command()(command)
+app.command("list")(list_names)
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context, version: bool = typer.Option(False, "--version", help="Show the version.")
+) -> None:
+    """Online learning from partial feedback: theory agents against RL."""
+    if context.invoked_subcommand is None:
+        typer.echo(__version__ if version else context.get_help())
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Exit with 0, with 1 for a failed run or claim, with 2 for a user's error, or 130 for Ctrl-C."""
+    if "" not in sys.path:
+        sys.path.append(os.getcwd())  # noqa: PTH109  (for module:Class)
+    for stream in (sys.stdout, sys.stderr):
+        getattr(stream, "reconfigure", dict)(errors="backslashreplace")
+    words = sys.argv[1:] if arguments is None else list(arguments)
+    try:
+        return int(app(words, prog_name="setlearn", standalone_mode=False, obj=words) or 0)
+    except (InputError, MemoryError) as error:
+        message = str(error) if isinstance(error, InputError) else f"out of memory: {error}"
+    except Exception as error:
+        # Click's usage errors, whose class lives in another module from one Typer to the next.
+        if not hasattr(error, "format_message"):
+            raise
+        message = f"{error.format_message()} (see --help)"
+    print("error:", " ".join(message.splitlines()), file=sys.stderr)
+    return 2

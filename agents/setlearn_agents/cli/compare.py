@@ -1,0 +1,83 @@
+"""`setlearn compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from setlearn_agents.cli import options
+from setlearn_agents.cli.studies import execute
+from setlearn_gym import SETS
+
+
+def compare(
+    context: typer.Context,
+    env: options.EnvId,
+    agents: Annotated[
+        str | None,
+        Option(
+            help="Names from `setlearn list`, module:Class or a saved model's .zip, separated by "
+            "commas.  [default: those that suit the task]"
+        ),
+    ] = None,
+    seeds: Annotated[int, Option(help="Run seeds 0..N-1.")] = 10,
+    out: options.Out = Path("results"),
+    hypotheses: options.Hypotheses = None,
+    n_items: options.Items = None,
+    horizon: options.Horizon = None,
+    target: Annotated[
+        str | None, Option(help="The positive items, such as 3,10-19.  [default: a random member]")
+    ] = None,
+    available: Annotated[str | None, Option(help="Sets: the items on offer, as for --target.")] = None,
+    noise: options.Noise = None,
+    feedback: options.FeedbackMode = None,
+    costs: options.Costs = None,
+    data: Annotated[
+        str | None, Option(help="phishing, breast-cancer, or a CSV, TSV, Parquet or xlsx file.")
+    ] = None,
+    label: Annotated[str | None, Option(metavar="COLUMN", help="The file's column of labels.")] = None,
+    positive: Annotated[
+        str | None, Option(metavar="VALUE", help="The label that counts as 1, if not 1, yes or true.")
+    ] = None,
+    drop: Annotated[
+        list[str] | None, Option(metavar="COLUMNS", help="Columns to leave out, separated by commas.")
+    ] = None,
+    encoding: options.Encoding = None,
+    decimal: Annotated[
+        str | None, Option(help="The decimal mark, . or , if the file leaves it open.")
+    ] = None,
+    order: Annotated[
+        str | None, Option(help="Apples: the order of the rows, shuffle or file.  [default: shuffle]")
+    ] = None,
+    jobs: options.Jobs = 1,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Compare agents, and the constant policies, on the same targets and streams."""
+    from setlearn_agents.study.arguments import known_id, resolve
+    from setlearn_agents.study.run import comparison
+
+    env = known_id(env)
+    typed = {
+        "hypotheses": hypotheses,
+        "n_items": n_items,
+        "horizon": horizon,
+        "target": target,
+        "available": available,
+        "noise": noise,
+        "feedback": feedback,
+        "costs": options.parse_costs(costs),
+        "data": data,
+        "label": label,
+        "positive": positive,
+        "drop": [name for names in drop for name in options.comma_list(names)] if drop else None,
+        "encoding": encoding,
+        "decimal": decimal,
+        "order": order,
+    }
+    if agents is None and env == SETS:
+        agents = "min-consistent,census" + ",april" * (feedback != "recall")
+    elif agents is None:
+        agents = "optimistic-logistic,exp4at" if data else "version-space,exp4at"
+    plan = comparison(env, agents, seeds, resolve(typed, Path()), options.command_line(context))
+    execute(plan, out, jobs, scheduler)

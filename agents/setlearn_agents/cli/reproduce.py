@@ -1,0 +1,35 @@
+"""`setlearn reproduce`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from setlearn_agents.cli import options
+from setlearn_agents.cli.output import progress_bar, say, show_table
+
+
+def reproduce(
+    claims: Annotated[
+        list[str] | None,
+        Argument(metavar="[CLAIM]...", help="Such as sets-theorem-5.  [default: all]"),
+    ] = None,
+    quick: Annotated[bool, Option("--quick", help="Use small sizes: under a minute in all.")] = False,
+    out: options.Out = Path("claims"),
+    jobs: options.Jobs = -1,
+) -> None:
+    """Test the papers' results by experiment; exit 1 on an unexpected verdict."""
+    from setlearn_agents.claims import reproduce
+
+    with progress_bar("claims") as progress:
+        findings = reproduce(claims or (), quick=quick, out=out, jobs=jobs, progress=progress)
+    lines = [["claim", "verdict", "tightest check", "measured", "bound"]]
+    for finding in findings:
+        check = finding.decisive
+        verdict = finding.verdict + f" (expected: {finding.claim.expected})" * (not finding.as_expected)
+        lines.append([finding.claim.name, verdict, check.what, check.measurement(), check.limit()])
+    show_table(lines, texts=3)
+    say(f"\nWrote claims.csv, checks.csv and a figure for each claim to {out}")
+    if not all(finding.as_expected for finding in findings):
+        raise typer.Exit(1)

@@ -1,0 +1,84 @@
+"""`setlearn run` and `setlearn report`, and what every command that runs a study does."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from setlearn_agents.cli import options
+from setlearn_agents.cli.output import progress_bar, say, show_table
+from setlearn_gym import InputError
+
+if TYPE_CHECKING:
+    from setlearn_agents.study import Study
+    from setlearn_agents.study.plan import Plan
+
+
+def run(
+    context: typer.Context,
+    study: Annotated[str, Argument(help="A TOML study file, or `standard` for the built-in suite.")],
+    out: options.Out = Path("results"),
+    agents: Annotated[
+        str, Option(help="More agents, by name or as module:Class, separated by commas.")
+    ] = "",
+    seeds: Annotated[int | None, Option(help="Run seeds 0..N-1, whatever the file says.")] = None,
+    jobs: options.Jobs = 1,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Run a study file. The same command resumes it."""
+    from setlearn_agents.study import read_study_file
+
+    guests, command = options.comma_list(agents), options.command_line(context)
+    execute(read_study_file(study, seeds=seeds, guests=guests, command=command), out, jobs, scheduler)
+
+
+def report(folder: Annotated[Path, Argument(metavar="DIR", help="A study's folder.")]) -> None:
+    """Write runs.csv, regret.png and report.html from the runs in a folder."""
+    from setlearn_agents.study import open_study
+
+    study = open_study(folder)
+    study.save(folder)
+    show_study(study, folder)
+
+
+def execute(plan: "Plan", out: Path, jobs: int = 1, scheduler: str | None = None) -> None:
+    from setlearn_agents.study import run_study
+    from setlearn_agents.study.store import StoreError
+    from setlearn_agents.study.workers import WorkerError
+
+    for about in dict.fromkeys(job.setting.part.about for job in plan.jobs):
+        if about:
+            say(about)
+    kept = f"the finished runs are kept in {out}, and the same command resumes"
+    try:
+        with progress_bar("runs") as progress:
+            study = run_study(plan, out, jobs=jobs, scheduler=scheduler, progress=progress)
+    except KeyboardInterrupt:
+        print(f"interrupted: {kept}", file=sys.stderr)
+        raise typer.Exit(130) from None
+    except (StoreError, WorkerError) as error:
+        raise InputError(f"{error}; {kept}") from error
+    show_study(study, out)
+    if study.failures:
+        print(f"{study.failures:,} run(s) failed; the same command tries them again", file=sys.stderr)
+        raise typer.Exit(1)
+
+
+def show_study(study: "Study", out: Path) -> None:
+    from setlearn_agents.study.summary import scorecards
+
+    several = len(study.sections) > 1
+    for section in study.sections:
+        say(f"\n{section.environment.name}\n{section.comparator()}\n")
+        show_table(section.table)
+        for index, note in enumerate(section.notes()):
+            say(note if index else f"\n{note}")
+    for scorecard in scorecards(study.sections) if several else ():
+        say("\nMean regret\n")
+        show_table(scorecard)
+    say()
+    for remark in study.remarks:
+        say(remark)
+    say(f"Wrote runs.csv, regret.png and report.html to {out}")

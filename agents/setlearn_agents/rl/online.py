@@ -1,0 +1,82 @@
+"""PPO, A2C and DQN that learn within one episode, as the theory agents do."""
+
+import inspect
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.wrappers import FilterObservation, FlattenObservation, TransformObservation
+from stable_baselines3 import A2C, DQN, PPO
+
+from setlearn_agents.agent import derived_seed, with_regret
+from setlearn_agents.rl.isolation import isolated
+from setlearn_agents.rl.settings import kind_of, online_settings
+from setlearn_gym import InputError
+from setlearn_gym.checks import choice
+from setlearn_gym.envs.single import SingleEnv
+from setlearn_gym.limits import check_limit
+from setlearn_gym.wrappers import Episode, HypothesisActions
+from setlearn_gym.wrappers.inner import inner_env
+
+ALGORITHMS: dict[str, Any] = {"ppo": PPO, "a2c": A2C, "dqn": DQN}
+MAX_WIDTH = 200_000  # of a network's input or output
+_OURS = {"policy", "env", "seed", "device"}
+
+
+class OnlineLearner:
+    """An SB3 algorithm with tuned settings, which `params` override (`net_arch` too).
+
+    It is no `Agent`, since SB3 owns its loop.
+    """
+
+    def __init__(self, name: str, **params: Any) -> None:
+        self.name, self.params = choice("the RL algorithm", name, ALGORITHMS), params
+        known = {*inspect.signature(ALGORITHMS[name]).parameters, "net_arch"} - _OURS
+        for key in params:
+            choice(f"a parameter of {name}", key, sorted(k for k in known if k[0] != "_"))
+
+    def build(self, env: gym.Env[Any, Any], seed: int | None) -> Any:
+        """The untrained model, on `env` as this algorithm must see it."""
+        task = inner_env(env, SingleEnv, self.name).task
+        kind = kind_of(task)
+        if kind != "features":
+            check_limit(task.n_items, MAX_WIDTH, f"{self.name} has a unit for each item, but n_items")
+        if kind == "sets":
+            # The best set is the same in every round, so a learner without memory faces a bandit.
+            env = TransformObservation(env, _constant, gym.spaces.Box(0, 1, (1,), np.float32))
+        else:
+            # With a table, a row's number is no feature.
+            env = FlattenObservation(FilterObservation(env, ["item" if kind == "items" else kind]))
+        if kind == "sets" and self.name == "dqn":
+            what = f"dqn has an action for each member, but the size of {task.hypotheses!r}"
+            check_limit(task.hypotheses.size, MAX_WIDTH, what)
+            env = HypothesisActions(env)
+
+        settings = online_settings(self.name, task) | self.params
+        policy = {"net_arch": settings.pop("net_arch"), **settings.pop("policy_kwargs", {})}
+        try:
+            return ALGORITHMS[self.name](
+                "MlpPolicy", env, seed=derived_seed(seed), device="cpu", policy_kwargs=policy, **settings
+            )
+        except (AssertionError, TypeError, ValueError) as error:
+            raise InputError(f"{self.name} refuses {self.params}: {error}") from error
+
+    def check(self, env: gym.Env[Any, Any]) -> None:
+        """Raise whatever would keep it from playing."""
+        with isolated():
+            self.build(env, seed=0)
+
+    def run(self, env: gym.Env[Any, Any], seed: int) -> Episode:
+        """Learn for one episode, on the target and stream that `run_episode` gives this seed."""
+        env, recorder = with_regret(env)
+        recorder.episodes.clear()
+        with isolated():
+            model = self.build(env, seed)
+            model.get_env().seed(seed)  # SB3 has just given the environment the model's seed
+            horizon = inner_env(env, SingleEnv, self.name).task.horizon
+            model.learn(horizon, callback=lambda *_: not recorder.episodes)
+        return recorder.episodes[0]
+
+
+def _constant(observation: Any) -> Any:
+    return np.ones(1, dtype=np.float32)

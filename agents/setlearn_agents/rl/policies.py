@@ -1,0 +1,82 @@
+"""Policies for training across episodes."""
+
+from typing import Any
+
+import torch
+from gymnasium import spaces
+from sb3_contrib.common.recurrent.policies import RecurrentMultiInputActorCriticPolicy
+from stable_baselines3.common.policies import ActorCriticPolicy
+from torch import nn
+
+
+class RecurrentPolicy(RecurrentMultiInputActorCriticPolicy):
+    """`MultiInputLstmPolicy`, mended for `MultiBinary` actions, on whose int8 dtype it crashes."""
+
+    def evaluate_actions(self, obs: Any, actions: torch.Tensor, *args: Any, **kwargs: Any) -> Any:
+        return super().evaluate_actions(obs, actions.float(), *args, **kwargs)
+
+
+class ItemwiseNetwork(nn.Module):
+    """A score for each item, from weights that all items share.
+
+    Each layer is a convolution over an item and its two neighbours, which also sees the running
+    maximum and the running sum of every channel, from the left and from the right. The maxima let
+    any item reach any other, and the sums let it tell how far off that one is.
+    """
+
+    def __init__(self, n_items: int, tasting: bool, channels: int, layers: int) -> None:
+        super().__init__()
+        self.n_items, self.tasting = n_items, tasting
+        self.latent_dim_pi, self.latent_dim_vf = 2 if tasting else n_items, channels
+        widths = [3] + [channels] * (layers - 1)
+        self.layers = nn.ModuleList(nn.Linear(7 * width, channels) for width in widths)
+        self.score = nn.Linear(channels, 1)
+
+    def forward(self, history: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        n = self.n_items
+        time_left = history[:, (3 if self.tasting else 2) * n, None].expand(-1, n)
+        hidden = torch.stack((history[:, :n], history[:, n : 2 * n], time_left), dim=2)
+        for layer in self.layers:
+            padded = nn.functional.pad(hidden, (0, 0, 1, 1))
+            from_left, from_right = _running(hidden), _running(hidden.flip(1)).flip(1)
+            views = (hidden, padded[:, :-2], padded[:, 2:], from_left, from_right)
+            hidden = torch.relu(layer(torch.cat(views, dim=2)))
+        if not self.tasting:
+            return self.score(hidden).squeeze(2), hidden.mean(dim=1)
+        on_offer = (hidden * history[:, 2 * n : 3 * n, None]).sum(dim=1)
+        return nn.functional.pad(self.score(on_offer), (1, 0)), on_offer
+
+    def forward_actor(self, history: torch.Tensor) -> torch.Tensor:
+        return self.forward(history)[0]
+
+    def forward_critic(self, history: torch.Tensor) -> torch.Tensor:
+        return self.forward(history)[1]
+
+
+def _running(hidden: torch.Tensor) -> torch.Tensor:
+    sums = hidden.cumsum(dim=1) * (4 / hidden.shape[1])  # scaled to stay near the maxima
+    return torch.cat((hidden.cummax(dim=1).values, sums), dim=2)
+
+
+class ItemwisePolicy(ActorCriticPolicy):
+    """A policy for PPO or A2C on `FeedbackHistory`, built on `ItemwiseNetwork`."""
+
+    def __init__(self, *args: Any, channels: int = 16, layers: int = 3, **kwargs: Any) -> None:
+        self.channels, self.layers = channels, layers
+        super().__init__(*args, **kwargs | {"ortho_init": False})
+
+    def _build_mlp_extractor(self) -> None:
+        tasting = isinstance(self.action_space, spaces.Discrete)
+        n_items = (self.features_dim - 1) // (3 if tasting else 2)
+        network: Any = ItemwiseNetwork(n_items, tasting, self.channels, self.layers)
+        self.mlp_extractor = network
+
+    def _build(self, lr_schedule: Any) -> None:
+        super()._build(lr_schedule)
+        # SB3's last layer would mix the items, and so undo the sharing.
+        self.action_net = nn.Identity()
+        make_optimizer: Any = self.optimizer_class
+        self.optimizer = make_optimizer(self.parameters(), lr=lr_schedule(1), **self.optimizer_kwargs)
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        return super()._get_constructor_parameters() | {"channels": self.channels, "layers": self.layers}

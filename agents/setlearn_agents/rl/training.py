@@ -1,0 +1,113 @@
+"""Train a policy across episodes on some of a class's targets, and score it on the others."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+import pandas as pd
+from sb3_contrib import RecurrentPPO
+from stable_baselines3 import PPO
+from stable_baselines3.common.utils import LinearSchedule
+
+from setlearn_agents.rl.isolation import isolated
+from setlearn_agents.rl.policies import ItemwisePolicy, RecurrentPolicy
+from setlearn_agents.rl.vec_env import make_batch_env
+from setlearn_gym import HypothesisClass, InputError
+from setlearn_gym.checks import Mask, choice, number, whole_number
+from setlearn_gym.envs.single import SingleEnv
+from setlearn_gym.hypotheses.matrix import distinct_rows
+from setlearn_gym.limits import check_limit
+from setlearn_gym.wrappers import vector
+from setlearn_gym.wrappers.inner import inner_env
+
+POLICIES: dict[str, tuple[Any, Any]] = {
+    "itemwise": (PPO, ItemwisePolicy),
+    "mlp": (PPO, "MlpPolicy"),
+    "recurrent": (RecurrentPPO, RecurrentPolicy),
+}
+COPIES, ROLLOUT = 32, 50
+SETTINGS = {"gamma": 0.0, "n_steps": ROLLOUT, "batch_size": 400, "n_epochs": 4}
+LEARNING_RATE = 0.003
+MAX_TARGETS, MAX_TRAINING_ITEMS = 10_000, 2_000
+CURVE_POINTS, CURVE_ROUNDS = 10, 20_000
+
+
+@dataclass(frozen=True)
+class Training:
+    """`curve` has the mean regret on `training` and on `held_out` targets after so many `steps`."""
+
+    model: Any
+    curve: pd.DataFrame
+    training_targets: Mask
+    held_out_targets: Mask
+
+
+def split_targets(hypotheses: HypothesisClass, held_out: float, seed: int) -> tuple[Mask, Mask]:
+    """Two disjoint parts of the class, or of a sample of it if it is large."""
+    rng = np.random.default_rng(seed)
+    if hypotheses.fits(MAX_TARGETS, MAX_TARGETS * hypotheses.n_items):
+        members = np.asarray(hypotheses.matrix(), dtype=bool)
+    else:
+        members = hypotheses.samples(rng, MAX_TARGETS)
+    members = members[rng.permutation(distinct_rows(members))]
+    if len(members) < 2:
+        raise InputError(f"{hypotheses!r} has one member, so no target can be held out")
+    count = min(len(members) - 1, max(1, round(held_out * len(members))))
+    return members[count:], members[:count]
+
+
+def train(
+    env_id: str,
+    *,
+    policy: str = "itemwise",
+    steps: int = 500_000,
+    held_out: float = 0.25,
+    seed: int = 0,
+    progress: Callable[[int], object] = lambda steps: None,
+    **arguments: Any,
+) -> Training:
+    """Train PPO (`policy` "itemwise" or "mlp") or RecurrentPPO ("recurrent") for about `steps`."""
+    algorithm, network = POLICIES[choice("policy", policy, POLICIES)]
+    steps, seed = whole_number("steps", steps), whole_number("seed", seed, least=0)
+    if fixed := [key for key in ("data", "stream", "target", "targets") if key in arguments]:
+        raise InputError(f"train splits the class into targets, so it cannot take {fixed[0]}")
+    task = inner_env(gym.make(env_id, **arguments), SingleEnv, "train").task
+    check_limit(task.n_items, MAX_TRAINING_ITEMS, "n_items for training")
+    parts = split_targets(task.hypotheses, number("held_out", held_out, 0, 1, "()"), seed)
+    history = policy != "recurrent"  # an LSTM keeps its own
+
+    with isolated():
+        env = make_batch_env(env_id, COPIES, history=history, targets=parts[0], **arguments)
+        rate = LinearSchedule(LEARNING_RATE, 0.1 * LEARNING_RATE, 1.0)
+        model = algorithm(network, env, learning_rate=rate, seed=seed, device="cpu", **SETTINGS)
+        points: list[tuple[float, ...]] = []
+
+        def measure() -> None:
+            scores = (mean_regret(model, env_id, history, targets=part, **arguments) for part in parts)
+            points.append((model.num_timesteps, *scores))
+
+        def on_step(*_: Any) -> bool:
+            progress(model.num_timesteps)
+            if CURVE_POINTS * model.num_timesteps >= len(points) * steps and len(points) < CURVE_POINTS:
+                measure()
+            return True
+
+        model.learn(steps, callback=on_step)
+        measure()
+    return Training(model, pd.DataFrame(points, columns=["steps", "training", "held_out"]), *parts)
+
+
+def mean_regret(model: Any, env_id: str, history: bool, **arguments: Any) -> float:
+    """The mean regret of a model's most likely actions, over a batch of episodes."""
+    horizon = inner_env(gym.make(env_id, **arguments), SingleEnv, "train").task.horizon
+    env: Any = vector.RecordRegret(gym.make_vec(env_id, max(8, CURVE_ROUNDS // max(horizon, 50)), **arguments))
+    if history:
+        env = vector.FeedbackHistory(env)
+    observations, _ = env.reset(seed=0)
+    state = None
+    for _ in range(horizon):
+        actions, state = model.predict(observations, state, deterministic=True)
+        observations, _, _, _, info = env.step(actions)
+    return float(info["regret"].mean())

@@ -1,0 +1,7 @@
+"""Plan runs, execute them, keep them, and sum them up."""
+
+from setlearn_agents.study.run import compare, open_study, run_study
+from setlearn_agents.study.study import Study
+from setlearn_agents.study.study_file import read_study_file
+
+__all__ = ["Study", "compare", "open_study", "read_study_file", "run_study"]

@@ -1,0 +1,58 @@
+"""A value as a key that changes when it does, and as a few words for a reader."""
+
+import hashlib
+import inspect
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+from setlearn_gym import HypothesisClass, Table
+
+
+def digest(value: object) -> str:
+    text = json.dumps(value, sort_keys=True, default=_stand_in)
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def _stand_in(value: object) -> object:
+    if isinstance(value, Table):
+        return {"table": value.digest, "features": value.feature_names}
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, np.ndarray):
+        return [str(value.dtype), value.shape, _stand_in(value.tobytes())]
+    if isinstance(value, bytes):
+        return hashlib.sha256(value).hexdigest()
+    return [_stand_in(cloudpickle.dumps(value)), code_of(type(value))]
+
+
+def code_of(factory: Any) -> str | None:
+    """A hash of the file that defines a user's class, so that an edit makes its runs stale."""
+    if getattr(factory, "__module__", "").partition(".")[0] in ("setlearn_agents", "setlearn_gym"):
+        return None
+    try:
+        return hashlib.sha256(Path(inspect.getfile(factory)).read_bytes()).hexdigest()
+    except (TypeError, OSError):  # it was typed at a prompt
+        return None
+
+
+def printable(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: _printable(value) for key, value in arguments.items()}
+
+
+def _printable(value: Any) -> Any:
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, Table | HypothesisClass):
+        return value.name
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, np.ndarray) and value.size > 20:
+        return f"an array of {' x '.join(map(str, value.shape))}"
+    if isinstance(value, list | tuple | range | np.ndarray):
+        return [_printable(part) for part in value] if len(value) <= 20 else f"{len(value):,} values"
+    return printable(value) if isinstance(value, Mapping) else type(value).__name__

@@ -1,0 +1,104 @@
+"""One run, from a job and a seed to its result."""
+
+import threading
+import time
+import traceback
+import warnings
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from platform import python_version
+from typing import Any
+
+import numpy as np
+
+from setlearn_agents import registry
+from setlearn_agents.study import records
+from setlearn_agents.study.plan import Job, Setting
+from setlearn_agents.study.records import Result
+from setlearn_gym import AppleTask
+from setlearn_gym.task import Task
+from setlearn_gym.wrappers import Episode
+
+CURVE_POINTS = 200
+_PACKAGES = ("setlearn-gym", "gymnasium", "numpy", "pandas", "stable-baselines3", "torch")
+_latest = threading.local()  # the environment of this thread's last run
+
+
+@cache
+def versions() -> dict[str, str]:
+    found = {name: next(iter(metadata.distributions(name=name)), None) for name in _PACKAGES}
+    return {"python": python_version()} | {name: d.version for name, d in found.items() if d}
+
+
+def play(job: Job, seed: int) -> Result:
+    """Whatever the agent raises becomes a failed result."""
+    start, key, player = time.perf_counter(), job.entry.key, job.contender.player
+    try:
+        env = environment(job.setting)
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
+            built = player.build()
+            start = time.perf_counter()
+            episode = player.play(built, env, seed)
+        seconds = time.perf_counter() - start
+        task = env.unwrapped.task
+        bound, notes = _promise(built, task, episode)
+    except (Exception, SystemExit) as error:
+        return Result(key, seed, time.perf_counter() - start, versions(), describe(error))
+
+    steps = getattr(built, "training_steps", None)
+    kind = records.ONLINE if steps is None else records.PRETRAINED
+    if player.name in registry.CONSTANT[job.setting.part.source]:
+        kind = records.CONSTANT
+    rounds = np.unique(np.linspace(1, task.horizon, CURVE_POINTS).round().astype(int))
+    return Result(
+        key,
+        seed,
+        seconds,
+        versions(),
+        regret=episode.regret,
+        mistakes=episode.mistakes,
+        false_positives=episode.false_positives,
+        false_negatives=episode.false_negatives,
+        best_score=episode.best_score,
+        comparator=task.hypotheses.describe(episode.best_hypothesis),
+        hypotheses=repr(task.hypotheses),
+        bound=bound,
+        kind=kind,
+        training_steps=steps,
+        rounds=rounds.tolist(),
+        curve=episode.regret_curve[rounds - 1].round(6).tolist(),
+        notes=notes + sorted({str(w.message) for w in caught if w.category is UserWarning}),
+    )
+
+
+def environment(setting: Setting | None) -> Any:
+    """A setting's environment, made once for its consecutive runs. None lets go of the last."""
+    key = setting and setting.key
+    if getattr(_latest, "key", None) != key:
+        _latest.env, _latest.key = setting and setting.make(), key
+    return getattr(_latest, "env", None)
+
+
+def describe(error: BaseException) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{place}"
+
+
+def _promise(agent: Any, task: Task, episode: Episode) -> tuple[float | None, list[str]]:
+    """The agent's bound if its theorem covers this episode, and a note on unequal costs."""
+    scale = 1.0
+    if isinstance(task, AppleTask):
+        scale, other = task.costs
+        if scale != other:
+            ignored = getattr(agent, "ignores_costs", False)
+            return None, ["counts mistakes and ignores the costs"] if ignored else []
+    realizable = episode.best_score == (0 if isinstance(task, AppleTask) else 1)
+    if not callable(getattr(agent, "bound", None)):
+        return None, []
+    if getattr(agent, "needs_realizable", False) and not realizable:
+        return None, []
+    bound = agent.bound()
+    return None if bound is None else scale * bound, []

@@ -1,0 +1,108 @@
+"""Regret over the rounds, against a swept argument, and in the course of training."""
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from setlearn_agents.study.drawing import GREY, canvas, encode, legend_below, log_scale, style
+from setlearn_agents.study.records import PRETRAINED
+from setlearn_agents.study.statistics import margin
+from setlearn_agents.study.summary import Row, Section, figure
+from setlearn_agents.study.sweeps import Sweep
+
+MAX_PANELS = 12
+MAX_LINES = 14
+Styles = dict[str, dict[str, Any]]
+
+
+def styles_for(sections: list[Section]) -> Styles:
+    """One look for each agent throughout a study. Baselines are grey."""
+    baseline = {row.agent.name: row.is_baseline for section in sections for row in section.rows}
+    learners = sorted(name for name in baseline if not baseline[name])
+    dashes = ("--", "-.", (0, (5, 2, 1, 2, 1, 2)))
+    return {name: style(index) for index, name in enumerate(learners)} | {
+        name: {"color": GREY, "linestyle": dashes[index % 3], "linewidth": 1.1}
+        for index, name in enumerate(sorted(baseline.keys() - learners))
+    }
+
+
+def regret_picture(sections: list[Section], styles: Styles, kind: str = "png") -> bytes:
+    """A panel for each of the first environments."""
+    shown = sections[:MAX_PANELS]
+    columns = math.ceil(math.sqrt(len(shown) * 0.75))
+    rows = math.ceil(len(shown) / columns)
+    lines = min(MAX_LINES, max(len(section.rows) for section in shown))
+    with canvas(6.8 * columns, (3.9 + 0.13 * lines) * rows) as sheet:
+        for index, section in enumerate(shown):
+            _curves(sheet.add_subplot(rows, columns, index + 1), section, styles)
+        if len(sections) > len(shown):
+            sheet.suptitle(f"The first {len(shown)} of {len(sections)} environments")
+        return encode(sheet, kind)
+
+
+def _curves(axes: Axes, section: Section, styles: Styles) -> None:
+    title = section.environment.name
+    if title == section.environment.source and section.rows:
+        data = section.environment.arguments.get("data")
+        title += f": {f'{data}, ' if data else ''}{section.rows[0].results[0].hypotheses}"
+    axes.set(title=title, xlabel="round", ylabel="regret (mean and 95% interval)")
+    entries, reach = [], [0.0]
+    for row in section.rows[:MAX_LINES]:
+        rounds, curves = row.results[0].rounds, np.array([result.curve for result in row.results])
+        mean, band = curves.mean(axis=0), np.nan_to_num(margin(curves))
+        look = styles[row.agent.name]
+        (line,) = axes.plot(rounds, mean, markevery=(0.1 + len(entries) % 5 / 40, 0.2), **look)
+        axes.fill_between(rounds, mean - band, mean + band, color=look["color"], alpha=0.15, lw=0)
+        entries.append((line, _label(row)))
+        # A bad baseline may run off the top, or it would flatten the learners.
+        if not row.is_baseline or row is section.rows[0] or section.rows[0].is_baseline:
+            reach += [(mean - band).min(), (mean + band).max()] if not row.is_baseline else [mean.min(), mean.max()]
+        axes.set_xlim(0, rounds[-1])
+
+    low, high = min(reach), max(*reach, 1e-3)
+    for row in section.rows[:MAX_LINES]:
+        if row.bound is not None and row.bound <= 3 * max(reach):
+            line = axes.axhline(row.bound, color=styles[row.agent.name]["color"], linestyle=":")
+            entries.append((line, f"bound for {row.agent.name}"))
+            high = max(high, row.bound)
+    axes.set_ylim(low - 0.04 * (high - low), high + 0.1 * (high - low))
+    legend_below(axes, entries)
+
+
+def _label(row: Row) -> str:
+    trained = ", trained beforehand" * (row.results[0].kind == PRETRAINED)
+    return f"{row.agent.name}{trained}: {figure(row.mean())}"
+
+
+def sweep_picture(sweep: Sweep, styles: Styles, kind: str = "png") -> bytes:
+    """An axis is logarithmic unless it has a value that is not positive."""
+    lines = dict(list(sweep.lines.items())[:MAX_LINES])
+    with canvas(6.8, 3.9 + 0.13 * len(lines)) as sheet:
+        axes = sheet.add_subplot(title=sweep.title, xlabel=sweep.argument, ylabel="mean regret")
+        entries = []
+        for index, (agent, points) in enumerate(lines.items()):
+            values = sorted(points)
+            means, bands = np.array([(points[v].mean(), points[v].margin) for v in values]).T
+            line = axes.errorbar(values, means, np.nan_to_num(bands), **styles.get(agent, style(index)))
+            slope = sweep.slope(agent)
+            entries.append((line[0], agent if math.isnan(slope) else f"{agent}: slope {slope:.2f}"))
+        everywhere = [(value, row.mean()) for points in lines.values() for value, row in points.items()]
+        least_x, least_y = np.min(everywhere, axis=0)
+        log_scale(axes, "x" * bool(least_x > 0) + "y" * bool(least_y > 0))
+        legend_below(axes, entries)
+        return encode(sheet, kind)
+
+
+def learning_picture(curve: Any) -> bytes:
+    """A `Training.curve`."""
+    with canvas() as sheet:
+        axes = sheet.add_subplot(xlabel="training steps", ylabel="mean regret of an episode")
+        entries = [
+            (axes.plot(curve["steps"], curve[column], **style(index))[0], f"on {name} targets")
+            for index, (column, name) in enumerate((("training", "training"), ("held_out", "held-out")))
+        ]
+        axes.set_ylim(bottom=min(0, axes.get_ylim()[0]))
+        legend_below(axes, entries)
+        return encode(sheet)

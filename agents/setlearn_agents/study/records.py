@@ -1,0 +1,68 @@
+"""What a study keeps. Every field is plain JSON, and together they are the store's format."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+ONLINE, CONSTANT, PRETRAINED = "online", "constant", "trained beforehand"
+
+
+def swept_name(family: str, swept: dict[str, Any]) -> str:
+    values = ", ".join(f"{key}={value}" for key, value in swept.items())
+    return f"{family} ({values})" if swept else family
+
+
+@dataclass(frozen=True)
+class Part:
+    """An environment or an agent, as a reader sees it."""
+
+    family: str  # its name, without the swept values
+    source: str  # the environment's id, or the agent's name in the registry
+    arguments: dict[str, Any]
+    swept: dict[str, Any]
+    about: str = ""  # what was read from a table
+
+    @property
+    def name(self) -> str:
+        return swept_name(self.family, self.swept)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One agent in one environment. `key` hashes all that determines a run, but the seed."""
+
+    key: str
+    environment: Part
+    agent: Part
+
+
+@dataclass(frozen=True)
+class Manifest:
+    title: str
+    command: str
+    seeds: list[int]
+    entries: list[Entry]
+    source: str = ""  # the text of the study file
+
+
+@dataclass(frozen=True)
+class Result:
+    """One run. If `error` is set it failed, and has no figures."""
+
+    key: str
+    seed: int
+    seconds: float
+    versions: dict[str, str]
+    error: str | None = None
+    regret: float | None = None
+    mistakes: int | None = None
+    false_positives: int | None = None
+    false_negatives: int | None = None
+    best_score: float | None = None
+    comparator: str | None = None
+    hypotheses: str | None = None
+    bound: float | None = None
+    kind: str = ONLINE
+    training_steps: int | None = None
+    rounds: list[int] = field(default_factory=list)
+    curve: list[float] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)

@@ -1,0 +1,130 @@
+"""Run what a study lacks, and `compare`, the study of one environment."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from setlearn_agents.registry import CONSTANT
+from setlearn_agents.study import workers
+from setlearn_agents.study.identity import printable
+from setlearn_agents.study.plan import Contender, Job, Plan, Setting, check_jobs, read_seeds
+from setlearn_agents.study.players import Player
+from setlearn_agents.study.records import Manifest, Result
+from setlearn_agents.study.store import Store
+from setlearn_agents.study.study import Study
+from setlearn_gym import InputError
+from setlearn_gym.checks import whole_number
+
+Folder = str | os.PathLike[str]
+Progress = Callable[[int, int], object]  # the runs done, and the runs in all
+
+
+def compare(
+    env_id: str,
+    agents: Iterable[Any] | Mapping[str, Any],
+    seeds: int | Iterable[int] = 10,
+    *,
+    out: Folder | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    **env_arguments: Any,
+) -> Study:
+    """Play each agent, and the two constant policies, on the same targets and streams.
+
+    An agent is a name, `module:Class`, the path of a saved SB3 model, or an `Agent`; a mapping
+    gives each a label. With `out`, the runs are kept and resumed there, beside the reports.
+
+    >>> study = compare("AppleTasting-v0", ["version-space"], seeds=3, n_items=4, target=[3])
+    >>> study.runs.groupby("agent")["false_negatives"].sum()["version-space"].item()
+    0
+    """
+    plan = comparison(env_id, agents, seeds, env_arguments)
+    return run_study(plan, out, jobs=jobs, scheduler=scheduler)
+
+
+def comparison(
+    env_id: str, agents: Any, seeds: object, arguments: dict[str, Any], command: str = ""
+) -> Plan:
+    setting = Setting.of(env_id, arguments)
+    if isinstance(agents, str):
+        agents = [name.strip() for name in agents.split(",") if name.strip()]
+    labelled = agents.items() if isinstance(agents, Mapping) else (("", spec) for spec in agents)
+    contenders = [Contender.of(Player.of(spec, {}, Path()), label) for label, spec in labelled]
+    if not contenders:
+        raise InputError("agents is empty; name at least one")
+    names = [contender.part.name for contender in contenders]
+    entered = {contender.player.name for contender in contenders}
+    for name in CONSTANT[setting.part.source]:
+        if name not in entered:
+            contenders.append(Contender.of(Player.of(name, {}, Path())))
+
+    chosen = read_seeds(seeds)
+    call = [repr(env_id), repr(names), f"seeds={seeds if isinstance(seeds, int) else chosen}"]
+    call += [f"{key}={value!r}" for key, value in printable(arguments).items()]
+    command = command or f"setlearn_agents.compare({', '.join(call)})"
+    return Plan(setting.part.source, command, chosen, [Job(setting, c) for c in contenders])
+
+
+def run_study(
+    plan: Plan,
+    out: Folder | None = None,
+    *,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    progress: Progress = lambda done, total: None,
+) -> Study:
+    """Play the runs that `out` lacks, or that failed, and write the reports there."""
+    processes = -1 if jobs == -1 else whole_number("jobs", jobs)
+    if scheduler and processes != 1:
+        raise InputError("give jobs or scheduler, not both: a cluster's workers set its size")
+    manifest, store = plan.manifest(), None if out is None else Store(out)
+    results = _stored(manifest, store)
+    # One agent under two labels has one key, and is played once.
+    missing = {
+        (job.entry.key, seed): (job, seed)
+        for job in plan.jobs
+        for seed in plan.seeds
+        if (job.entry.key, seed) not in results or results[job.entry.key, seed].error
+    }
+    runs = list(missing.values())
+    check_jobs(dict.fromkeys(job for job, _ in runs))
+    if store:
+        store.save_manifest(manifest)
+
+    total = len(results.keys() | missing.keys())
+    if runs:
+        played = workers.on_cluster(runs, scheduler) if scheduler else workers.locally(runs, processes)
+        with closing(played):
+            progress(total - len(runs), total)
+            for done, result in enumerate(played, total - len(runs) + 1):
+                if store:
+                    store.save(result)
+                results[result.key, result.seed] = result
+                progress(done, total)
+
+    remarks = [f"{path} was damaged, so that run was played again" for path in store.damaged] if store else []
+    study = Study(manifest, results, plan.remarks + remarks)
+    if out is not None:
+        study.save(out)
+    return study
+
+
+def open_study(folder: Folder) -> Study:
+    """The study kept in a folder, with the runs that it has so far."""
+    store = Store(folder)
+    manifest = store.manifest()
+    results = _stored(manifest, store)
+    remarks = [f"{path} is damaged" for path in store.damaged]
+    if lacking := len({entry.key for entry in manifest.entries}) * len(manifest.seeds) - len(results):
+        remarks.append(f"{lacking:,} run(s) are missing; to finish them, run: {manifest.command}")
+    return Study(manifest, results, remarks)
+
+
+def _stored(manifest: Manifest, store: Store | None) -> dict[tuple[str, int], Result]:
+    if store is None:
+        return {}
+    keys = dict.fromkeys(entry.key for entry in manifest.entries)
+    found = (store.load(key, seed) for key in keys for seed in manifest.seeds)
+    return {(result.key, result.seed): result for result in found if result}

@@ -1,0 +1,99 @@
+"""A study on disk: study.json, and one JSON file for each run. Every write is atomic."""
+
+import json
+import os
+import uuid
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from setlearn_agents.study.records import Entry, Manifest, Part, Result
+from setlearn_gym import InputError
+
+FORMAT = 1
+
+
+class StoreError(InputError):
+    """A file could not be written."""
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {path}: {error.strerror}") from None
+
+
+def write_atomically(path: Path, contents: bytes) -> None:
+    """Readers, and whoever comes after a crash, see the old file or the new one."""
+    make_folder(path.parent)
+    temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with temporary.open("wb") as file:
+            file.write(contents)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(path)
+    except OSError as error:
+        raise StoreError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+class Store:
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(folder)
+        self.damaged: list[Path] = []
+        self._manifest = self.folder / "study.json"
+
+    def save_manifest(self, manifest: Manifest) -> None:
+        with suppress(OSError, json.JSONDecodeError, UnicodeError):
+            self._read(self._manifest)  # never write over a later release's study
+        self._write(self._manifest, asdict(manifest))
+
+    def manifest(self) -> Manifest:
+        try:
+            fields = self._read(self._manifest)
+            entries = [
+                Entry(entry["key"], Part(**entry["environment"]), Part(**entry["agent"]))
+                for entry in fields.pop("entries")
+            ]
+            return Manifest(entries=entries, **fields)
+        except OSError:
+            raise InputError(f"{self.folder} holds no study: it has no study.json") from None
+        except (json.JSONDecodeError, UnicodeError, KeyError, TypeError):
+            raise InputError(
+                f"{self._manifest} is damaged; run the study's command again, which keeps its runs"
+            ) from None
+
+    def save(self, result: Result) -> None:
+        self._write(self._path(result.key, result.seed), vars(result))
+
+    def load(self, key: str, seed: int) -> Result | None:
+        """None if the run is missing. If its file is damaged, that is noted in `damaged` too."""
+        path = self._path(key, seed)
+        try:
+            return Result(**self._read(path))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except (OSError, json.JSONDecodeError, UnicodeError, TypeError):
+            self.damaged.append(path)
+            return None
+
+    def _path(self, key: str, seed: int) -> Path:
+        return self.folder / "runs" / f"{key}-{seed}.json"
+
+    def _write(self, path: Path, fields: dict[str, Any]) -> None:
+        write_atomically(path, json.dumps({"format": FORMAT, **fields}).encode())
+
+    def _read(self, path: Path) -> dict[str, Any]:
+        fields = json.loads(path.read_bytes())
+        version = fields.pop("format", None) if isinstance(fields, dict) else None
+        if version != FORMAT:
+            raise InputError(
+                f"{path} has format {version}, but this release reads format {FORMAT}; "
+                "upgrade setlearn-gym, or choose another folder"
+            )
+        return dict(fields)

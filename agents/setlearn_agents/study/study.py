@@ -1,0 +1,98 @@
+"""A study's results, as tables and as files."""
+
+import os
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from setlearn_agents.study.records import Entry, Manifest, Result
+from setlearn_agents.study.sheets import csv_bytes
+from setlearn_agents.study.store import write_atomically
+from setlearn_agents.study.summary import Row, Section
+from setlearn_gym import APPLES
+
+_COUNTS = ("mistakes", "false_positives", "false_negatives")
+_MORE = ("best_score", "bound", "kind", "training_steps", "error")
+
+
+class Study:
+    """`runs` has a row for each run, and `summary` one for each agent in each environment."""
+
+    def __init__(
+        self, manifest: Manifest, results: Mapping[tuple[str, int], Result], remarks: list[str]
+    ) -> None:
+        self.manifest, self.results, self.remarks = manifest, results, remarks
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """Swept arguments, and agents' parameters (as `agent.NAME`), are columns too."""
+        apples = any(entry.environment.source == APPLES for entry in self.manifest.entries)
+        fields = ["seed", "regret", "seconds", *(_COUNTS if apples else ()), *_MORE]
+        rows = [
+            {"environment": entry.environment.name, "agent": entry.agent.name}
+            | {field: getattr(result, field) for field in fields}
+            | entry.environment.swept
+            | {f"agent.{key}": value for key, value in entry.agent.arguments.items()}
+            for entry, results in self._entries()
+            for result in results
+        ]
+        frame = pd.DataFrame(rows, columns=None if rows else ["environment", "agent", *fields])
+        whole = [field for field in (*_COUNTS, "training_steps") if field in frame]
+        kinds = {field: "Int64" if frame[field].isna().any() else "int64" for field in whole}
+        return frame.astype(kinds | dict.fromkeys(("regret", "best_score", "bound"), "float64"))
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        sections: dict[str, Section] = {}
+        for entry, results in self._entries():
+            name = entry.environment.name
+            section = sections.setdefault(name, Section(entry.environment, [], []))
+            if finished := [result for result in results if not result.error]:
+                section.rows.append(Row(entry.agent, finished))
+            if failed := [result for result in results if result.error]:
+                section.failures.append((entry.agent, failed))
+        for section in sections.values():
+            section.rows.sort(key=Row.mean)
+        return list(sections.values())
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """Mean regret, its 95% interval over seeds, the worst seed's regret, and the bound."""
+        rows = [
+            (section.environment.name, row.agent.name, row.mean(), row.mean() - row.margin,
+             row.mean() + row.margin, max(row.values("regret")), row.bound)
+            for section in self.sections
+            for row in section.rows
+        ]
+        names = ["environment", "agent", "regret", "low", "high", "worst", "bound"]
+        return pd.DataFrame(rows, columns=names).astype({"bound": "float64"})
+
+    @property
+    def failures(self) -> int:
+        return sum(bool(result.error) for result in self.results.values())
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write runs.csv, regret.png and report.html."""
+        from setlearn_agents.study.plots import regret_picture, styles_for
+        from setlearn_agents.study.report import render_report
+
+        styles = styles_for(self.sections)
+        write_atomically(Path(folder, "runs.csv"), csv_bytes(self.runs))
+        write_atomically(Path(folder, "regret.png"), regret_picture(self.sections, styles))
+        page = render_report(self.manifest, self.sections, styles, self.results.values(), self.remarks)
+        write_atomically(Path(folder, "report.html"), page.encode())
+
+    def __str__(self) -> str:
+        blocks = []
+        for section in self.sections:
+            header, *lines = section.table
+            table = pd.DataFrame(lines, columns=header).to_string(index=False)
+            blocks.append("\n".join([section.environment.name, section.comparator(), table, *section.notes()]))
+        return "\n\n".join(blocks + self.remarks)
+
+    def _entries(self) -> Iterator[tuple[Entry, list[Result]]]:
+        for entry in self.manifest.entries:
+            found = (self.results.get((entry.key, seed)) for seed in self.manifest.seeds)
+            yield entry, [result for result in found if result]

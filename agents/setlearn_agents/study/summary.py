@@ -1,0 +1,150 @@
+"""What the runs in one environment add up to."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from setlearn_agents.study.records import CONSTANT, PRETRAINED, Part, Result
+from setlearn_agents.study.statistics import bootstrap, margin
+from setlearn_gym import APPLES
+
+
+def figure(value: float | None, signed: bool = False) -> str:
+    if value is None or math.isnan(value):
+        return ""
+    return f"{round(value, 1) + 0.0:{'+' * signed},.1f}" if abs(value) >= 10 else f"{round(value, 2) + 0.0:{'+' * signed}.2f}"
+
+
+def interval(low: float, high: float) -> str:
+    return "one seed" if math.isnan(low) else f"{figure(low)} to {figure(high)}"
+
+
+@dataclass(frozen=True)
+class Row:
+    """One agent's finished runs in one environment, of which there is at least one."""
+
+    agent: Part
+    results: list[Result]
+
+    def values(self, field: str) -> list[float]:
+        return [getattr(result, field) for result in self.results]
+
+    def mean(self, field: str = "regret") -> float:
+        return float(np.mean(self.values(field)))
+
+    @property
+    def margin(self) -> float:
+        return float(margin(self.values("regret")))
+
+    @property
+    def bound(self) -> float | None:
+        """The theorem's bound, if it covers every run."""
+        return None if any(result.bound is None for result in self.results) else max(self.values("bound"))
+
+    @property
+    def is_baseline(self) -> bool:
+        return self.results[0].kind == CONSTANT or self.agent.source == "random"
+
+    @property
+    def remark(self) -> str:
+        """What a reader of this row must know."""
+        first = self.results[0]
+        remarks = list(dict.fromkeys(note for result in self.results for note in result.notes))
+        if first.kind == PRETRAINED:
+            remarks.append(f"trained beforehand for {first.training_steps:,} steps; not an online learner")
+        if self.bound is not None and self.bound > (horizon := first.rounds[-1]):
+            remarks.append(f"its bound, {figure(self.bound)}, is larger than T = {horizon:,} and so says nothing")
+        return "; ".join(remarks)
+
+
+@dataclass(frozen=True)
+class Section:
+    """One environment. Its rows are in the order of their mean regret."""
+
+    environment: Part
+    rows: list[Row]
+    failures: list[tuple[Part, list[Result]]]
+
+    def comparator(self) -> str:
+        if not self.rows:
+            return "No run has finished."
+        results = max(self.rows, key=lambda row: len(row.results)).results
+        members, scores = {r.comparator for r in results}, [r.best_score or 0.0 for r in results]
+        which = f"here {members.pop()}" if len(members) == 1 else "which differs by seed"
+        mean = "" if np.ptp(scores) < 1e-9 else " in the mean"
+        if self.environment.source != APPLES:
+            score = f"g* = {np.mean(scores):.3f}"
+        else:
+            plain = list(self.environment.arguments.get("costs", [1, 1])) == [1, 1]
+            score = f"{np.mean(scores):,.10g} mistakes" if plain else f"a loss of {np.mean(scores):,.6g}"
+        return (
+            f"Comparator: the best member in hindsight of {results[0].hypotheses}, {which}, "
+            f"with {score}{mean}. T = {results[0].rounds[-1]:,}; {len(results):,} seed(s)."
+        )
+
+    @cached_property
+    def table(self) -> list[list[str]]:
+        """A header and a line for each agent; a mark after a name points to `notes`."""
+        counts = ("false_positives", "false_negatives") if self.environment.source == APPLES else ()
+        header = ["agent", "mean regret", "95% interval", "worst seed"]
+        header += [*("false +", "false -")[: len(counts)], "bound"]
+        lines = [
+            [
+                row.agent.name + " *" * bool(row.remark),
+                figure(row.mean()),
+                interval(row.mean() - row.margin, row.mean() + row.margin),
+                figure(max(row.values("regret"))),
+                *(figure(row.mean(count)) for count in counts),
+                figure(row.bound),
+            ]
+            for row in self.rows
+        ]
+        return [header, *lines]
+
+    def notes(self) -> Iterator[str]:
+        yield from (f"* {row.agent.name}: {row.remark}." for row in self.rows if row.remark)
+        constants = [row for row in self.rows if row.results[0].kind == CONSTANT]
+        learners = [row for row in self.rows if not row.is_baseline]
+        if constants and learners:
+            name, lead = constants[0].agent.name, self.difference(learners[0], constants[0])
+            if learners[0].mean() >= constants[0].mean() - 1e-9:
+                yield f"No learner beat the constant policy {name}."
+            elif len(lead) > 1 and np.mean(lead) + margin(lead) >= 0:
+                yield f"No learner clearly beat the constant policy {name}: the lead is within the interval."
+        for agent, failed in self.failures:
+            first = failed[0]
+            yield f"{agent.name} failed in {len(failed):,} run(s). Seed {first.seed}: {first.error}"
+
+    @staticmethod
+    def difference(one: Row, other: Row) -> list[float]:
+        """The first row's regret less the other's, on each seed that both have."""
+        theirs = dict(zip(other.values("seed"), other.values("regret"), strict=True))
+        pairs = zip(one.values("seed"), one.values("regret"), strict=True)
+        return [regret - theirs[seed] for seed, regret in pairs if seed in theirs]
+
+    def differences(self, most: int = 10) -> list[list[str]]:
+        """A table of every pair among the best `most` agents, and of the others with the best."""
+        pairs = [*combinations(self.rows[:most], 2), *((self.rows[0], row) for row in self.rows[most:])]
+        lines = [["agent", "against", "mean difference", "95% bootstrap interval"]]
+        for one, other in pairs:
+            if gaps := self.difference(one, other):
+                mean = figure(float(np.mean(gaps)), signed=True)
+                lines.append([one.agent.name, other.agent.name, mean, interval(*bootstrap(gaps))])
+        return lines
+
+
+def scorecards(sections: list[Section]) -> Iterator[list[list[str]]]:
+    """For each problem, a table of mean regrets with a line for each environment."""
+    for problem in dict.fromkeys(section.environment.source for section in sections):
+        means = {
+            section.environment.name: {row.agent.name: figure(row.mean()) for row in section.rows}
+            for section in sections
+            if section.environment.source == problem
+        }
+        agents = sorted({agent for line in means.values() for agent in line})
+        lines = [[name, *(line.get(agent, "") for agent in agents)] for name, line in means.items()]
+        yield [[problem, *agents], *lines]

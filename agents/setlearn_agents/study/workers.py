@@ -1,0 +1,85 @@
+"""Where runs are played: here, in other processes, or on a Dask cluster. The results are the same."""
+
+import inspect
+import sys
+from collections.abc import Generator, Sequence
+from concurrent.futures import BrokenExecutor
+
+import cloudpickle
+
+from setlearn_agents.study.plan import Job
+from setlearn_agents.study.play import describe, environment, play, versions
+from setlearn_agents.study.records import Result
+from setlearn_gym import InputError
+from setlearn_gym.errors import MissingExtraError
+
+Runs = Sequence[tuple[Job, int]]
+Results = Generator[Result, None, None]
+
+
+class WorkerError(RuntimeError):
+    """The processes that play the runs were lost."""
+
+
+def locally(runs: Runs, processes: int) -> Results:
+    """Each result as soon as it is ready."""
+    if processes == 1:
+        try:
+            yield from (play(job, seed) for job, seed in runs)
+        finally:
+            environment(None)
+        return
+
+    from joblib import Parallel, delayed
+
+    pool = Parallel(processes, return_as="generator_unordered")
+    try:
+        yield from pool(delayed(play)(job, seed) for job, seed in runs)
+    except BrokenExecutor:
+        raise WorkerError("a worker process died, perhaps for lack of memory") from None
+
+
+def on_cluster(runs: Runs, address: str) -> Results:
+    """Tables, models and the user's own classes travel with the jobs, so no disk need be shared."""
+    try:
+        import distributed
+    except ImportError as error:
+        raise MissingExtraError.of("dask", "--scheduler") from error
+    try:
+        client = distributed.Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
+
+    with client:
+        jobs = dict.fromkeys(job for job, _ in runs)
+        _pickle_own_modules_by_value(jobs)
+        # A task, unlike scattered data, is computed again if the worker that held it dies.
+        sent = {job: client.submit(bytes, cloudpickle.dumps(job), pure=False) for job in jobs}
+        waiting = {
+            client.submit(_unpack_and_play, sent[job], seed, pure=False): (job, seed)
+            for job, seed in runs
+        }
+        for future in distributed.as_completed(list(waiting), loop=client.loop):
+            job, seed = waiting.pop(future)
+            if future.cancelled():
+                raise WorkerError(f"the Dask scheduler at {address} was lost")
+            try:
+                result = future.result()
+            except Exception as error:  # such as a run that killed one worker after another
+                result = Result(job.entry.key, seed, 0.0, versions(), describe(error))
+            future.release()
+            yield result
+
+
+def _unpack_and_play(job: bytes, seed: int) -> Result:
+    return play(cloudpickle.loads(job), seed)
+
+
+def _pickle_own_modules_by_value(jobs: dict[Job, None]) -> None:
+    for job in jobs:
+        for kind in (job.contender.player.factory, type(job.setting.arguments.get("hypotheses"))):
+            module = inspect.getmodule(kind)
+            file = getattr(module, "__file__", None) or sys.prefix
+            installed = file.startswith((sys.prefix, sys.base_prefix))
+            if module and not installed and not module.__name__.startswith("setlearn_"):
+                cloudpickle.register_pickle_by_value(module)

@@ -1,0 +1,42 @@
+"""Choose the settings of the online RL baselines, on seeds and tasks that no result reports.
+
+It prints each setting's mean regret on each tuning task, and the setting with the least sum of
+regrets. `make bench` leaves it out, since it takes half an hour of one core.
+"""
+
+import sys
+from itertools import product
+
+import gymnasium as gym
+import numpy as np
+
+from setlearn_agents.rl import OnlineLearner
+from setlearn_gym import APPLES, SETS
+from tables import load
+
+SEEDS = range(1000, 1003)
+RATES = {(): (0.003, 0.01, 0.03, 0.1, 0.3), (64, 64): (0.001, 0.003, 0.01)}
+
+
+def tasks(kind):
+    if kind == "items":
+        return [gym.make(APPLES, n_items=16, horizon=1000)]
+    if kind == "features":
+        return [gym.make(APPLES, data=load(name), horizon=850) for name in ("swiss-labor", "orange-juice")]
+    return [gym.make(SETS, n_items=16, horizon=1000), gym.make(SETS, data="breast-cancer", horizon=1000)]
+
+
+def main(kinds):
+    for kind, name in product(kinds, ("ppo", "a2c", "dqn")):
+        envs, totals = tasks(kind), {}
+        for layers, rates in RATES.items():
+            for rate in rates:
+                learner = OnlineLearner(name, learning_rate=rate, net_arch=list(layers))
+                means = [np.mean([learner.run(env, seed).regret for seed in SEEDS]) for env in envs]
+                totals[rate, layers] = sum(means)
+                print(kind, name, rate, list(layers), np.round(means, 1), flush=True)
+        print("best:", kind, name, *min(totals, key=totals.get), flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or ["items", "features", "sets"])
