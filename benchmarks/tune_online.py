@@ -15,15 +15,31 @@ from setlearn_gym import APPLES, SETS
 from tables import load
 
 SEEDS = range(1000, 1003)
-RATES = {(): (0.003, 0.01, 0.03, 0.1, 0.3), (64, 64): (0.001, 0.003, 0.01)}
+RATES = {(): (0.003, 0.01, 0.03, 0.1, 0.3, 1.0), (64, 64): (0.0003, 0.001, 0.003, 0.01, 0.03)}
 
 
 def tasks(kind):
     if kind == "items":
-        return [gym.make(APPLES, n_items=16, horizon=1000)]
+        return [
+            gym.make(APPLES, hypotheses=name, n_items=24, horizon=1000)
+            for name in ("thresholds", "intervals")
+        ]
     if kind == "features":
-        return [gym.make(APPLES, data=load(name), horizon=850) for name in ("swiss-labor", "orange-juice")]
-    return [gym.make(SETS, n_items=16, horizon=1000), gym.make(SETS, data="breast-cancer", horizon=1000)]
+        return [
+            gym.make(APPLES, data=load(name), horizon=850)
+            for name in ("swiss-labor", "orange-juice")
+        ]
+    return [
+        gym.make(SETS, n_items=24, horizon=1000),
+        gym.make(SETS, data="breast-cancer", horizon=1000),
+    ]
+
+
+def mean_regret(learner, env):
+    try:
+        return np.mean([learner.run(env, seed).regret for seed in SEEDS])
+    except ValueError:  # the weights diverged
+        return np.inf
 
 
 def main(kinds):
@@ -32,7 +48,7 @@ def main(kinds):
         for layers, rates in RATES.items():
             for rate in rates:
                 learner = OnlineLearner(name, learning_rate=rate, net_arch=list(layers))
-                means = [np.mean([learner.run(env, seed).regret for seed in SEEDS]) for env in envs]
+                means = [mean_regret(learner, env) for env in envs]
                 totals[rate, layers] = sum(means)
                 print(kind, name, rate, list(layers), np.round(means, 1), flush=True)
         print("best:", kind, name, *min(totals, key=totals.get), flush=True)

@@ -8,10 +8,9 @@ import numpy as np
 
 from setlearn_gym import APPLES, SETS, InputError, SetTask
 from setlearn_gym.checks import whole_number
-from setlearn_gym.envs.single import SingleEnv
 from setlearn_gym.task import Task
 from setlearn_gym.wrappers import Episode, RecordRegret
-from setlearn_gym.wrappers.inner import inner_env
+from setlearn_gym.wrappers.inner import single_env
 
 _OWN_STREAM = 0x5E7  # any key will do: an environment's generator has none
 
@@ -78,7 +77,7 @@ def with_regret(env: gym.Env[Any, Any]) -> tuple[gym.Env[Any, Any], RecordRegret
 def run_episode(env: gym.Env[Any, Any], agent: Agent, seed: int | None = None) -> Episode:
     """Play one episode. The seed fixes the environment's draws, and gives the agent its own."""
     seed = None if seed is None else whole_number("seed", seed, least=0)
-    task = inner_env(env, SingleEnv, "run_episode").task
+    task = single_env(env, "run_episode").task
     env, recorder = with_regret(env)
     agent.reset(task, derived_seed(seed))
     observation, _ = env.reset(seed=seed)

@@ -17,14 +17,20 @@ EMPTY_SPELLINGS = (
 _EMPTY = {spelling.casefold() for spelling in EMPTY_SPELLINGS}
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DATE = re.compile(
-    rf"(?:[a-z]+, )?(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/]\d{{2,4}}|\d\d?\.\d\d?\.\d{{4}}"
-    rf"|\d\d?\.\d\d\.\d\d|\d\d?\.?[- ]{_MONTH}[- ]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(?:[t, ].*)?"
+_DAYS = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?",
+    r"\d\d?[-/]\d\d?[-/]\d{2,4}",
+    r"\d\d?\.\d\d?\.(?:\d\d){1,2}",
+    rf"\d\d?\.?[- ]{_MONTH}[- ]\d{{2,4}}",
+    rf"{_MONTH} \d\d?,? \d{{4}}",
 )
+_DATE = re.compile(rf"(?:[a-z]+, )?(?:{'|'.join(_DAYS)})(?:[t, ].*)?")
 
 
 def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
-    groups = rf"[1-9]\d{{0,2}}(?:[{thousands} '\u2019]\d{{3}})+|[1-9]\d?(?:[{thousands}]\d\d)+,\d{{3}}"
+    groups = (
+        rf"[1-9]\d{{0,2}}(?:[{thousands} '\u2019]\d{{3}})+|[1-9]\d?(?:[{thousands}]\d\d)+,\d{{3}}"
+    )
     return re.compile(
         rf"(?P<sign>[-+(]?)(?P<currency>[$€£¥₹]?) ?(?P<late_sign>-?)(?=[{decimal}]?\d)"
         rf"(?P<whole>{groups}|\d*)(?:[{decimal}](?P<fraction>\d*))?(?P<exponent>e[-+]?\d+)?"

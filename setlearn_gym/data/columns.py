@@ -84,5 +84,6 @@ class Standardiser:
         self._numeric = np.isnan(self._code)
 
     def __call__(self, rows: int | Array) -> Array:
-        wide = self._compact[rows].take(self._source, axis=-1)
-        return np.where(self._numeric, wide, np.where(wide == self._code, self._hot, self._cold))
+        wide: Array = self._compact[rows].take(self._source, axis=-1)
+        flags: Array = np.where(wide == self._code, self._hot, self._cold)
+        return np.where(self._numeric, wide, flags)

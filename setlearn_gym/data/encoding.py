@@ -74,7 +74,9 @@ def encode_like(known: Column, column: Any, decimal: str, *, numeric: bool) -> C
         filled = np.isfinite(values)
         if isinstance(known, Categories):  # the flag of a numeric column
             return replace(known, values=filled.astype(np.uint8))
-        if words := [tidy(cell) for cell, ok in zip(cells, filled, strict=True) if key(cell) and not ok]:
+        if words := [
+            tidy(cell) for cell, ok in zip(cells, filled, strict=True) if key(cell) and not ok
+        ]:
             raise InputError(f"the column {known.name!r} is numeric, but holds {listing(words, 3)}")
         return replace(known, values=np.where(filled, values, np.median(known.values)))
     assert isinstance(known, Categories)

@@ -88,9 +88,11 @@ def _read_workbook(file: Path, label: str) -> Any:
 
     check_limit(file.stat().st_size, MAX_WORKBOOK_BYTES, "its size in bytes", "save it as CSV")
     with pd.ExcelFile(file, engine="openpyxl") as book:
-        options = {"header": None, "dtype": object, "na_filter": False}
+        options: dict[str, Any] = {"header": None, "dtype": object, "na_filter": False}
         headers = {
-            sheet: find_header(book.parse(sheet, nrows=HEADER_ROWS, **options).values.tolist(), label)
+            sheet: find_header(
+                book.parse(sheet, nrows=HEADER_ROWS, **options).values.tolist(), label
+            )
             for sheet in book.sheet_names
         }
         named = [sheet for sheet, header in headers.items() if header[0]]

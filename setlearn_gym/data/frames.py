@@ -93,7 +93,9 @@ def read_frame(
     width = sum(len(column.feature_names) for column in columns)
     check_limit(width, MAX_FEATURES, "the number of features", "drop some text columns")
     notes = [f"label: {names[target]} ({meaning})"]
-    notes += [f"{kind} ({len(group)}): {', '.join(group)}" for kind, group in groups.items() if group]
+    notes += [
+        f"{kind} ({len(group)}): {', '.join(group)}" for kind, group in groups.items() if group
+    ]
     return Contents(tuple(columns), labels, tuple(notes), tuple(warnings))
 
 

@@ -77,7 +77,7 @@ def read_text(path: Path, label: str, encoding: str, decimal: str | None) -> tup
         if not filled:
             raise InputError("the file is empty")
         names = rows[place]
-        # Where commas part the cells, "1,234" is a thousand; where semicolons do, so may "1.234" be.
+        # Between commas, a quoted "1,234" is a thousand. Between semicolons, so may "1.234" be.
         doubt = {",": "", ";": ",."}.get(separator, ",")
         decimal = decimal or decimal_mark(chain.from_iterable(rows[place + 1 :]), doubt=doubt)
 

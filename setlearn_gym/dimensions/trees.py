@@ -26,7 +26,9 @@ class ShatteredTree:
 
     def paths(self) -> Iterator[tuple[tuple[int, int], ...]]:
         """Every path from the root to a leaf, as (item, label) pairs. Some member fits each."""
-        stack: list[tuple[int | None, tuple[tuple[int, int], ...]]] = [(0 if self.items else None, ())]
+        stack: list[tuple[int | None, tuple[tuple[int, int], ...]]] = [
+            (0 if self.items else None, ())
+        ]
         while stack:
             node, path = stack.pop()
             if node is None:
@@ -61,7 +63,9 @@ class TreeSearch:
         # leaves better bounds if the budget runs out.
         glance = Meter(budget // 10, members.bit_length())
         try:
-            if lower == upper or self._answer((members, width or upper, upper, self._items), glance):
+            if lower == upper or self._answer(
+                (members, width or upper, upper, self._items), glance
+            ):
                 return upper
             upper -= 1
         except SpentError:

@@ -36,8 +36,8 @@ class Outcome(NamedTuple):
 def outcome(task: AppleTask, taste: int, label: int) -> Outcome:
     """What a round shows, pays and costs.
 
-    A discard pays 0 whatever the label, since -1 for a mistake would give the label away. The
-    loss differs from -reward by the false-negative cost of each good apple, which no policy changes.
+    A discard pays 0 whatever the label, since -1 for a mistake would give the label away. The loss
+    differs from -reward by the false-negative cost of each good apple, which no policy changes.
     """
     false_positive, false_negative = task.costs
     reward = (false_negative if label else -false_positive) if taste else 0.0
@@ -77,7 +77,9 @@ class AppleGame(Game):
 
         width = len(self.table.feature_names) if self.table else 0
         rounds = self._horizon(horizon)
-        self.task = AppleTask(self.hypotheses, self.n_items, rounds, feedback, read_costs(costs), width)
+        self.task = AppleTask(
+            self.hypotheses, self.n_items, rounds, feedback, read_costs(costs), width
+        )
         # outcomes[taste][label]
         self.outcomes = [[outcome(self.task, taste, label) for label in (0, 1)] for taste in (0, 1)]
 
@@ -105,7 +107,9 @@ class AppleGame(Game):
     def _draw_items(self, rng: np.random.Generator, copies: int) -> Array:
         n, rounds = self.n_items, self.task.horizon
         if self.table is None:
-            return rng.integers(n, size=(rounds, copies), dtype=np.uint16 if n < 2**16 else np.int32)
+            return rng.integers(
+                n, size=(rounds, copies), dtype=np.uint16 if n < 2**16 else np.int32
+            )
         rows = np.broadcast_to(np.arange(n, dtype=np.int32)[:, None], (n, copies))
         return (rng.permuted(rows, axis=0) if self.order == "shuffle" else rows)[:rounds]
 

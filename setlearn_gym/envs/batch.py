@@ -67,7 +67,9 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         if not np.all((options or {}).get("reset_mask", True)):
-            raise InputError("the copies reset together; for reset_mask use vectorization_mode='sync'")
+            raise InputError(
+                "the copies reset together; for reset_mask use vectorization_mode='sync'"
+            )
         if isinstance(seed, Sequence):
             seed = int(np.random.SeedSequence(seed).generate_state(1)[0])
         super().reset(seed=seed)

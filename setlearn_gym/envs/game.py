@@ -73,7 +73,9 @@ class Game(ABC):
         if self.targets is None:
             shape = self.draw_targets(np.random.default_rng(0), 1).shape
             if shape != (1, self.n_items):
-                raise wrong(f"the shape of {self.hypotheses.name}.sample()", shape[1:], "(n_items,)")
+                raise wrong(
+                    f"the shape of {self.hypotheses.name}.sample()", shape[1:], "(n_items,)"
+                )
 
     def flip(self, rng: np.random.Generator, bits: Mask) -> Mask:
         return bits ^ (rng.random(bits.shape) < self.noise) if self.noise else bits

@@ -34,7 +34,11 @@ def expected_reward(hits: Any, size: Any, target_size: Any) -> Any:
 
 def silence(task: SetTask) -> dict[str, int]:
     """The observation that shows nothing."""
-    return {"precision_item": task.n_items, "precision_label": NO_LABEL, "recall_item": task.n_items}
+    return {
+        "precision_item": task.n_items,
+        "precision_label": NO_LABEL,
+        "recall_item": task.n_items,
+    }
 
 
 class SetGame(Game):
@@ -64,7 +68,9 @@ class SetGame(Game):
         self.check_targets_can_be_drawn()
 
         n = self.n_items
-        offer = frozen(np.ones(n, bool)) if available is None else item_set("available", available, n)
+        offer = (
+            frozen(np.ones(n, bool)) if available is None else item_set("available", available, n)
+        )
         if not offer.any():
             raise InputError("available is empty; it must hold at least one item")
         if target is not None and self.targets is not None and (lost := self.targets > offer).any():
@@ -87,10 +93,13 @@ class SetGame(Game):
         recall, precision = coin < self._recall_below, coin >= self._precision_from
         observation = {
             "precision_item": n + precision * (precision_item - n),
-            "precision_label": NO_LABEL + (precision & (precision_item < n)) * (in_target - NO_LABEL),
+            "precision_label": NO_LABEL
+            + (precision & (precision_item < n)) * (in_target - NO_LABEL),
             "recall_item": n + recall * (recall_item - n),
         }
-        return observation, self._weight * (recall & in_play) + self._weight * (precision & in_target)
+        return observation, self._weight * (recall & in_play) + self._weight * (
+            precision & in_target
+        )
 
     def loss(self, info: Mapping[str, Any]) -> Any:
         return 1 - (info["precision"] + info["recall"]) / 2
@@ -105,7 +114,9 @@ class SetGame(Game):
             scores = expected_reward(truth @ listed.T, listed.sum(axis=1), sizes[:, None])
             masks = listed[scores.argmax(axis=1)] > 0
         scores = expected_reward((masks & truth).sum(axis=1), masks.sum(axis=1), sizes)
-        return Comparators(masks, scores, np.broadcast_to(1 - scores, (self.task.horizon, len(truth))))
+        return Comparators(
+            masks, scores, np.broadcast_to(1 - scores, (self.task.horizon, len(truth)))
+        )
 
     def _best(self, target: Mask) -> Mask:
         total = int(target.sum())

@@ -18,7 +18,10 @@ class SingleEnv(gym.Env[dict[str, Any], Any]):
 
     def __init__(self, game: Game, render_mode: str | None) -> None:
         self.game, self.task = game, game.task
-        self.action_space, self.observation_space = action_space(game.task), observation_space(game.task)
+        self.action_space, self.observation_space = (
+            action_space(game.task),
+            observation_space(game.task),
+        )
         self.render_mode = check_render_mode(render_mode)
         self.truth: Any = None
         self._round = self._horizon = game.task.horizon

@@ -28,7 +28,7 @@ class HypothesisClass(ABC):
 
     @abstractmethod
     def heaviest(self, weights: Array) -> Mask:
-        """The member with the largest total weight. The built-in classes take the first on a tie."""
+        """The member with the largest total weight; in the built-in classes, the first such."""
 
     @cached_property
     def name(self) -> str:
@@ -68,7 +68,9 @@ class HypothesisClass(ABC):
         try:
             return self.member(int(rng.integers(self.size)))
         except MissingMethodError:
-            raise self._missing("sample(rng), which an environment without `target` needs") from None
+            raise self._missing(
+                "sample(rng), which an environment without `target` needs"
+            ) from None
 
     def samples(self, rng: np.random.Generator, count: int) -> Mask:
         return np.array([self.sample(rng) for _ in range(count)], dtype=bool)
@@ -156,4 +158,6 @@ class Indexed(HypothesisClass):
     def _between(self, starts: Array, stops: Array) -> Mask:
         """One row for each pair: the items with start <= item < stop."""
         items = np.arange(self.n_items, dtype=np.int32)
-        return (starts.astype(np.int32)[:, None] <= items) & (items < stops.astype(np.int32)[:, None])
+        return (starts.astype(np.int32)[:, None] <= items) & (
+            items < stops.astype(np.int32)[:, None]
+        )

@@ -41,7 +41,8 @@ class Intervals(Indexed):
         self.vc_bound = min(2, self.n_items)
 
     def _first_index(self, starts: Array) -> Array:
-        return 1 + starts * self.n_items - starts * (starts - 1) // 2
+        earlier: Array = starts * self.n_items - starts * (starts - 1) // 2
+        return 1 + earlier
 
     def rows(self, indices: Array) -> Mask:
         # Counted from the end, the runs with one start form the rows of a triangle.
@@ -82,7 +83,7 @@ class Intervals(Indexed):
 
 
 def _best_run(before: Array, through: Array) -> tuple[int, int]:
-    """The first (start, stop) with the largest through[stop - 1] - before[start]; (0, 0) if <= 0."""
+    """The first (start, stop) with the most through[stop - 1] - before[start] > 0, or (0, 0)."""
     totals = np.maximum.accumulate(through[::-1])[::-1] - before
     start = int(totals.argmax())
     return (start, start + 1 + int(through[start:].argmax())) if totals[start] > 0 else (0, 0)
@@ -98,7 +99,9 @@ class Blocks(Indexed):
         self.vc_bound = min(1, count - 1)
         self.length, rest = divmod(self.n_items, self.size)
         if rest:
-            raise InputError(f"n_items must be a multiple of {count} for {self.name}, not {n_items}")
+            raise InputError(
+                f"n_items must be a multiple of {count} for {self.name}, not {n_items}"
+            )
 
     def rows(self, indices: Array) -> Mask:
         return self._between(indices * self.length, (indices + 1) * self.length)

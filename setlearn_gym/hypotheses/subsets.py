@@ -24,7 +24,9 @@ class Sparse(HypothesisClass):
 
     def _counts(self) -> "accumulate[int]":
         """How many members have 0, 1, ..., K items."""
-        return accumulate(range(self.most), lambda c, k: c * (self.n_items - k) // (k + 1), initial=1)
+        return accumulate(
+            range(self.most), lambda c, k: c * (self.n_items - k) // (k + 1), initial=1
+        )
 
     def heaviest(self, weights: Array) -> Mask:
         weights = np.asarray(weights)

@@ -7,8 +7,7 @@ import gymnasium as gym
 from setlearn_gym.checks import Array
 from setlearn_gym.envs.evidence import Evidence
 from setlearn_gym.envs.spaces import history_space
-from setlearn_gym.envs.single import SingleEnv
-from setlearn_gym.wrappers.inner import check_plain_observations, inner_env
+from setlearn_gym.wrappers.inner import check_plain_observations, single_env
 
 
 class FeedbackHistory(gym.ObservationWrapper[Array, Any, Any], gym.utils.RecordConstructorArgs):
@@ -26,7 +25,7 @@ class FeedbackHistory(gym.ObservationWrapper[Array, Any, Any], gym.utils.RecordC
 
     def __init__(self, env: gym.Env[Any, Any]) -> None:
         gym.utils.RecordConstructorArgs.__init__(self)
-        task = inner_env(env, SingleEnv, "FeedbackHistory").task
+        task = single_env(env, "FeedbackHistory").task
         check_plain_observations(env.observation_space, task)
         super().__init__(env)
         self.observation_space = history_space(task)

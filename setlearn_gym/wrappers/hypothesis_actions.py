@@ -6,11 +6,10 @@ import gymnasium as gym
 import numpy as np
 
 from setlearn_gym.checks import Array, as_array, wrong
-from setlearn_gym.envs.single import SingleEnv
 from setlearn_gym.errors import InputError
 from setlearn_gym.hypotheses import HypothesisClass
 from setlearn_gym.task import SetTask
-from setlearn_gym.wrappers.inner import inner_env
+from setlearn_gym.wrappers.inner import single_env
 
 
 class HypothesisActions(gym.ActionWrapper[Any, Any, Any], gym.utils.RecordConstructorArgs):
@@ -23,7 +22,7 @@ class HypothesisActions(gym.ActionWrapper[Any, Any, Any], gym.utils.RecordConstr
 
     def __init__(self, env: gym.Env[Any, Any]) -> None:
         gym.utils.RecordConstructorArgs.__init__(self)
-        task = inner_env(env, SingleEnv, "HypothesisActions").task
+        task = single_env(env, "HypothesisActions").task
         if not isinstance(task, SetTask):
             raise InputError("HypothesisActions needs PrecisionRecallSet-v0, not AppleTasting-v0")
         task.hypotheses.check_countable("HypothesisActions")

@@ -1,6 +1,6 @@
 """The environment of ours that a wrapper stands on."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from gymnasium import spaces
 
@@ -10,17 +10,23 @@ from setlearn_gym.envs.spaces import observation_space
 from setlearn_gym.errors import InputError
 from setlearn_gym.task import Task
 
-Inner = TypeVar("Inner", SingleEnv, BatchEnv)
 
-
-def inner_env(env: Any, kind: type[Inner], user: str) -> Inner:
+def single_env(env: Any, user: str) -> SingleEnv:
     inner = getattr(env, "unwrapped", None)
-    if isinstance(inner, kind):
+    if isinstance(inner, SingleEnv):
         return inner
-    maker = "gym.make" if kind is SingleEnv else "gym.make_vec, in its default mode"
-    hint = "; its batched twin is in setlearn_gym.wrappers.vector" * isinstance(inner, BatchEnv)
+    hint = "; the batched wrappers are in setlearn_gym.wrappers.vector" * isinstance(
+        inner, BatchEnv
+    )
+    raise InputError(f"{user} needs an environment of setlearn_gym from gym.make, not {env}{hint}")
+
+
+def batch_env(env: Any, user: str) -> BatchEnv:
+    inner = getattr(env, "unwrapped", None)
+    if isinstance(inner, BatchEnv):
+        return inner
     raise InputError(
-        f"{user} needs PrecisionRecallSet-v0 or AppleTasting-v0 from {maker}, not {env}{hint}"
+        f"{user} needs an environment of setlearn_gym from gym.make_vec's default mode, not {env}"
     )
 
 

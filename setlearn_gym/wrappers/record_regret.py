@@ -7,9 +7,8 @@ import gymnasium as gym
 import numpy as np
 
 from setlearn_gym.checks import Mask, whole_number
-from setlearn_gym.envs.single import SingleEnv
 from setlearn_gym.wrappers.episode import Episode, finish
-from setlearn_gym.wrappers.inner import inner_env
+from setlearn_gym.wrappers.inner import single_env
 
 
 class RecordRegret(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
@@ -27,7 +26,7 @@ class RecordRegret(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
 
     def __init__(self, env: gym.Env[Any, Any], buffer_length: int = 100) -> None:
         gym.utils.RecordConstructorArgs.__init__(self, buffer_length=buffer_length)
-        self._inner = inner_env(env, SingleEnv, "RecordRegret")
+        self._inner = single_env(env, "RecordRegret")
         super().__init__(env)
         self.episodes: deque[Episode] = deque(maxlen=whole_number("buffer_length", buffer_length))
         self.best_hypothesis: Mask | None = None

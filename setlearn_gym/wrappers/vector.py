@@ -9,12 +9,12 @@ from gymnasium.vector import VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 
 from setlearn_gym.checks import Array, Mask, whole_number
-from setlearn_gym.envs.batch import BatchEnv, BatchStep
+from setlearn_gym.envs.batch import BatchStep
 from setlearn_gym.envs.evidence import Evidence
 from setlearn_gym.envs.spaces import history_space
 from setlearn_gym.limits import MAX_BATCH_CELLS, check_limit
 from setlearn_gym.wrappers.episode import Episode, finish
-from setlearn_gym.wrappers.inner import check_plain_observations, inner_env
+from setlearn_gym.wrappers.inner import batch_env, check_plain_observations
 
 
 class RecordRegret(VectorWrapper):
@@ -26,7 +26,7 @@ class RecordRegret(VectorWrapper):
     """
 
     def __init__(self, env: VectorEnv[Any, Any, Any], buffer_length: int | None = None) -> None:
-        self._inner = inner_env(env, BatchEnv, "The batched RecordRegret")
+        self._inner = batch_env(env, "The batched RecordRegret")
         super().__init__(env)
         shape = (self._inner.task.horizon, env.num_envs)
         check_limit(shape[0] * shape[1], MAX_BATCH_CELLS, "num_envs x horizon")
@@ -72,7 +72,7 @@ class FeedbackHistory(VectorWrapper):
     """One row for each copy, laid out as in `setlearn_gym.wrappers.FeedbackHistory`."""
 
     def __init__(self, env: VectorEnv[Any, Any, Any]) -> None:
-        self._inner = inner_env(env, BatchEnv, "The batched FeedbackHistory")
+        self._inner = batch_env(env, "The batched FeedbackHistory")
         task = self._inner.task
         check_plain_observations(env.single_observation_space, task)
         super().__init__(env)

@@ -31,7 +31,9 @@ class ExpertTasting(AppleAgent):
 
     def tune(self, n_experts: int) -> None:
         self.n_experts = n_experts
-        self.rate = self.eta or min(MAX_RATE, math.sqrt(math.log(n_experts) / (2 * self.task.horizon)))
+        self.rate = self.eta or min(
+            MAX_RATE, math.sqrt(math.log(n_experts) / (2 * self.task.horizon))
+        )
 
     def decide(self, item: int) -> bool:
         self.probability = (1 - self.rate) * self.support(item) + self.rate

@@ -44,7 +44,9 @@ class OptimisticLogistic(AppleAgent):
     ignores_costs = False
     learns_from_discards = True
 
-    def __init__(self, optimism: float = 0.5, forgetting: float = 0.0, restart: bool = True) -> None:
+    def __init__(
+        self, optimism: float = 0.5, forgetting: float = 0.0, restart: bool = True
+    ) -> None:
         self.optimism = number("optimism", optimism)
         self.forgetting = number(
             "forgetting", FORGETTING * forgetting if isinstance(forgetting, bool) else forgetting

@@ -22,7 +22,8 @@ app.command("list")(list_names)
 
 @app.callback(invoke_without_command=True)
 def _root(
-    context: typer.Context, version: bool = typer.Option(False, "--version", help="Show the version.")
+    context: typer.Context,
+    version: bool = typer.Option(False, "--version", help="Show the version."),
 ) -> None:
     """Online learning from partial feedback: theory agents against RL."""
     if context.invoked_subcommand is None:
@@ -30,7 +31,7 @@ def _root(
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Exit with 0, with 1 for a failed run or claim, with 2 for a user's error, or 130 for Ctrl-C."""
+    """The exit status: 1 for a failed run or claim, 2 for a user's error, 130 for Ctrl-C."""
     if "" not in sys.path:
         sys.path.append(os.getcwd())  # noqa: PTH109  (for module:Class)
     for stream in (sys.stdout, sys.stderr):

@@ -29,26 +29,33 @@ def compare(
     target: Annotated[
         str | None, Option(help="The positive items, such as 3,10-19.  [default: a random member]")
     ] = None,
-    available: Annotated[str | None, Option(help="Sets: the items on offer, as for --target.")] = None,
+    available: Annotated[
+        str | None, Option(help="Sets: the items on offer, as for --target.")
+    ] = None,
     noise: options.Noise = None,
     feedback: options.FeedbackMode = None,
     costs: options.Costs = None,
     data: Annotated[
         str | None, Option(help="phishing, breast-cancer, or a CSV, TSV, Parquet or xlsx file.")
     ] = None,
-    label: Annotated[str | None, Option(metavar="COLUMN", help="The file's column of labels.")] = None,
+    label: Annotated[
+        str | None, Option(metavar="COLUMN", help="The file's column of labels.")
+    ] = None,
     positive: Annotated[
-        str | None, Option(metavar="VALUE", help="The label that counts as 1, if not 1, yes or true.")
+        str | None,
+        Option(metavar="VALUE", help="The label that counts as 1, if not 1, yes or true."),
     ] = None,
     drop: Annotated[
-        list[str] | None, Option(metavar="COLUMNS", help="Columns to leave out, separated by commas.")
+        list[str] | None,
+        Option(metavar="COLUMNS", help="Columns to leave out, separated by commas."),
     ] = None,
     encoding: options.Encoding = None,
     decimal: Annotated[
         str | None, Option(help="The decimal mark, . or , if the file leaves it open.")
     ] = None,
     order: Annotated[
-        str | None, Option(help="Apples: the order of the rows, shuffle or file.  [default: shuffle]")
+        str | None,
+        Option(help="Apples: the order of the rows, shuffle or file.  [default: shuffle]"),
     ] = None,
     jobs: options.Jobs = 1,
     scheduler: options.Scheduler = None,

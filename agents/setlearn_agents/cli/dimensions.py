@@ -47,7 +47,9 @@ def dimensions(
     vc, littlestone = finder.find(measure.vc), finder.find(measure.littlestone)
     widths = {*range(1, min(littlestone[1] + 1, MAX_WIDTHS) + 1), littlestone[1] + 1}
     apple = {
-        w: littlestone if w > littlestone[1] else finder.find(partial(measure.apple_littlestone, width=w))
+        w: littlestone
+        if w > littlestone[1]
+        else finder.find(partial(measure.apple_littlestone, width=w))
         for w in sorted(widths | ({whole_number("width", width)} if width is not None else set()))
     }
     useful = min(apple, key=lambda w: apple[w][1] + 2 * math.sqrt((w - 1) * horizon))
@@ -91,8 +93,14 @@ def _span(found: Range) -> str:
 
 def _regime(width: float, is_file: bool) -> str:
     if is_file:
-        return "Regime: constant, as for every finite class (effective width 1): at most AL_1 mistakes."
-    regime = "constant, Θ(1)" if width == 1 else "linear, Θ(T)" if width == math.inf else "square root, Θ(√T)"
+        return "Regime: constant, as for any finite class (effective width 1): AL_1 mistakes."
+    regime = (
+        "constant, Θ(1)"
+        if width == 1
+        else "linear, Θ(T)"
+        if width == math.inf
+        else "square root, Θ(√T)"
+    )
     return (
         f"Regime of the family as n grows: {regime} mistakes in realizable apple tasting "
         f"(effective width {'infinite' if width == math.inf else width})."
@@ -100,22 +108,37 @@ def _regime(width: float, is_file: bool) -> str:
 
 
 def _bounds(
-    hypotheses: HypothesisClass, rounds: int, vc: Range, littlestone: Range, apple: dict[int, Range], useful: int
+    hypotheses: HypothesisClass,
+    rounds: int,
+    vc: Range,
+    littlestone: Range,
+    apple: dict[int, Range],
+    useful: int,
 ) -> Iterator[list[str]]:
     """Upper bounds take a range's upper end, and lower bounds its lower end."""
     from setlearn_agents import bounds
 
-    floor = max(bounds.apple_realizable_floor(w, littlestone[0], al[0], rounds) for w, al in apple.items())
+    floor = max(
+        bounds.apple_realizable_floor(w, littlestone[0], al[0], rounds) for w, al in apple.items()
+    )
     for what, source, value in (
         ("sets, realizable: at most", "Cohen et al., Theorem 1", littlestone[1]),
         ("sets, realizable: at most", "Theorem 2, δ = 0.05", bounds.min_consistent(vc[1], rounds)),
         ("sets, realizable: at least", "Theorem 3", min(vc[0] / 50, rounds / 5)),
         ("sets, agnostic: of the order of", "Theorem 5", bounds.april_rate(max(1, vc[1]), rounds)),
         ("apples, realizable: at most", "Raman et al., Theorem 18", apple[1][1]),
-        ("apples, realizable: at most", "Lemma 11", bounds.conversion(apple[useful][1], useful - 1, rounds)),
+        (
+            "apples, realizable: at most",
+            "Lemma 11",
+            bounds.conversion(apple[useful][1], useful - 1, rounds),
+        ),
         ("apples, realizable: at least", "Lemma 14", floor),
         ("apples, agnostic: at most", "Theorem 15", bounds.cover(littlestone[1], rounds)),
         ("apples, agnostic: at most", "Theorem 16", bounds.exp4at(hypotheses.size, rounds)),
-        ("apples, agnostic: at least", "Theorem 15", bounds.apple_agnostic_floor(littlestone[0], rounds)),
+        (
+            "apples, agnostic: at least",
+            "Theorem 15",
+            bounds.apple_agnostic_floor(littlestone[0], rounds),
+        ),
     ):
         yield [what, source, f"{value:,.2f}" + " (no less than T)" * (value >= rounds)]

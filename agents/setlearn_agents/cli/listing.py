@@ -14,7 +14,9 @@ def list_names() -> None:
     """List the environments, classes, tables and agents."""
     problem: dict[tuple[str, ...], str] = {(SETS,): "sets", (APPLES,): "apples"}
     environments = [[SETS, _summary(PrecisionRecallSetEnv)], [APPLES, _summary(AppleTastingEnv)]]
-    agents = [[name, problem.get(kind.problems, "both"), _summary(kind)] for name, kind in AGENTS.items()]
+    agents = [
+        [name, problem.get(kind.problems, "both"), _summary(kind)] for name, kind in AGENTS.items()
+    ]
     agents += [
         [name, "both", f"Stable-Baselines3's {name.upper()}, learning online (the rl extra)."]
         for name in ONLINE_RL

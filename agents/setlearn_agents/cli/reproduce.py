@@ -15,7 +15,9 @@ def reproduce(
         list[str] | None,
         Argument(metavar="[CLAIM]...", help="Such as sets-theorem-5.  [default: all]"),
     ] = None,
-    quick: Annotated[bool, Option("--quick", help="Use small sizes: under a minute in all.")] = False,
+    quick: Annotated[
+        bool, Option("--quick", help="Use small sizes: under a minute in all.")
+    ] = False,
     out: options.Out = Path("claims"),
     jobs: options.Jobs = -1,
 ) -> None:
@@ -27,7 +29,9 @@ def reproduce(
     lines = [["claim", "verdict", "tightest check", "measured", "bound"]]
     for finding in findings:
         check = finding.decisive
-        verdict = finding.verdict + f" (expected: {finding.claim.expected})" * (not finding.as_expected)
+        verdict = finding.verdict + f" (expected: {finding.claim.expected})" * (
+            not finding.as_expected
+        )
         lines.append([finding.claim.name, verdict, check.what, check.measurement(), check.limit()])
     show_table(lines, texts=3)
     say(f"\nWrote claims.csv, checks.csv and a figure for each claim to {out}")

@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 def run(
     context: typer.Context,
-    study: Annotated[str, Argument(help="A TOML study file, or `standard` for the built-in suite.")],
+    study: Annotated[
+        str, Argument(help="A TOML study file, or `standard` for the built-in suite.")
+    ],
     out: options.Out = Path("results"),
     agents: Annotated[
         str, Option(help="More agents, by name or as module:Class, separated by commas.")
@@ -31,7 +33,9 @@ def run(
     from setlearn_agents.study import read_study_file
 
     guests, command = options.comma_list(agents), options.command_line(context)
-    execute(read_study_file(study, seeds=seeds, guests=guests, command=command), out, jobs, scheduler)
+    execute(
+        read_study_file(study, seeds=seeds, guests=guests, command=command), out, jobs, scheduler
+    )
 
 
 def report(folder: Annotated[Path, Argument(metavar="DIR", help="A study's folder.")]) -> None:
@@ -62,7 +66,9 @@ def execute(plan: "Plan", out: Path, jobs: int = 1, scheduler: str | None = None
         raise InputError(f"{error}; {kept}") from error
     show_study(study, out)
     if study.failures:
-        print(f"{study.failures:,} run(s) failed; the same command tries them again", file=sys.stderr)
+        print(
+            f"{study.failures:,} run(s) failed; the same command tries them again", file=sys.stderr
+        )
         raise typer.Exit(1)
 
 

@@ -22,7 +22,9 @@ def train(
     env: options.EnvId,
     policy: Annotated[
         str,
-        Option(help="PPO with shared weights (itemwise) or an MLP (mlp), or RecurrentPPO (recurrent)."),
+        Option(
+            help="PPO with shared weights (itemwise) or an MLP (mlp), or RecurrentPPO (recurrent)."
+        ),
     ] = "itemwise",
     steps: Annotated[int, Option(help="Steps to train for.")] = 500_000,
     held_out: Annotated[float, Option(help="The share of the targets kept for scoring.")] = 0.25,

@@ -43,7 +43,9 @@ def _picture(tree: ShatteredTree, title: str, kind: str) -> bytes:
             x = sum(below) / 2
             for label, end in enumerate(below):
                 look = "-" if label else "--"
-                (edges[label],) = axes.plot([x, end], [level, level + 1], look, color=COLOURS[label])
+                (edges[label],) = axes.plot(
+                    [x, end], [level, level + 1], look, color=COLOURS[label]
+                )
             frame = {"boxstyle": "round", "facecolor": "white", "edgecolor": "#555555"}
             axes.text(x, level, str(tree.items[node]), ha="center", va="center", size=9, bbox=frame)
             return x

@@ -13,7 +13,7 @@ from setlearn_gym.task import Task
 
 
 class AgentAsModel:
-    """Give an agent SB3's `predict`, so that `evaluate_policy(AgentAsModel(agent, env), env)` works.
+    """Give an agent SB3's `predict`, as in `evaluate_policy(AgentAsModel(agent, env), env)`.
 
     `env` is a task, or any environment or `VecEnv` of ours. Each sub-environment gets a copy of the
     agent. SB3 passes no rewards, so they are worked out from the observations, and `deterministic`
@@ -27,11 +27,15 @@ class AgentAsModel:
         copy.deepcopy(agent).reset(self.task, 0)  # an agent that cannot play says so now
 
     def predict(
-        self, observation: Any, state: Any = None, episode_start: Any = None, deterministic: bool = False
+        self,
+        observation: Any,
+        state: Any = None,
+        episode_start: Any = None,
+        deterministic: bool = False,
     ) -> tuple[Array, None]:
         if not isinstance(observation, dict):
             raise InputError("AgentAsModel needs the environment's own Dict observations")
-        single = np.ndim(observation.get("item", observation.get("recall_item"))) == 0
+        single = np.ndim(observation["item" if "item" in observation else "recall_item"]) == 0
         batch = {key: np.array([part] if single else part) for key, part in observation.items()}
         rows = [dict(zip(batch, row, strict=True)) for row in zip(*batch.values(), strict=True)]
         if len(rows) != len(self._players):
@@ -53,13 +57,17 @@ class AgentAsModel:
 
 
 def implied_reward(task: Task, action: Any, observation: Any) -> float:
-    """The reward that came with an observation, which never tells more than the observation does."""
+    """The reward that came with an observation. It never tells more than the observation."""
     if isinstance(task, AppleTask):
         return outcome(task, int(action), int(observation["label"] == 1)).reward
     # A draw that was not made, or showed no item, counts as a 1.
     recall = observation["recall_item"] == task.n_items or bool(action[observation["recall_item"]])
     precision = observation["precision_label"] != 0
-    return (int(recall) + int(precision)) / 2 if task.feedback == "both" else float(recall and precision)
+    return (
+        (int(recall) + int(precision)) / 2
+        if task.feedback == "both"
+        else float(recall and precision)
+    )
 
 
 def _task_of(env: Any) -> Task:

@@ -20,7 +20,7 @@ from setlearn_gym.wrappers.hypothesis_actions import numbered_set
 
 
 def load_model(source: str | os.PathLike[str] | bytes) -> Any:
-    """A saved PPO, A2C, DQN or RecurrentPPO. SB3 unpickles it, so load only files that you trust."""
+    """A saved PPO, A2C, DQN or RecurrentPPO. SB3 unpickles it, so it must be trusted."""
     name = "the saved model" if isinstance(source, bytes) else source
     try:
         contents = io.BytesIO(source if isinstance(source, bytes) else Path(source).read_bytes())
@@ -62,7 +62,11 @@ class ModelAgent(Agent):
 
         actions = self.policy.action_space
         self.numbered = isinstance(self.task, SetTask) and isinstance(actions, spaces.Discrete)
-        fitting = spaces.Discrete(self.task.hypotheses.size + 2) if self.numbered else action_space(self.task)
+        fitting = (
+            spaces.Discrete(self.task.hypotheses.size + 2)
+            if self.numbered
+            else action_space(self.task)
+        )
         if actions != fitting:
             raise InputError(f"the model plays {actions}, but this task needs {fitting}")
 
@@ -77,7 +81,9 @@ class ModelAgent(Agent):
             return "history"
         else:
             for keys in (["features"], ["item"], list(parts)):
-                if wanted.shape == (sum(spaces.flatdim(parts[key]) for key in keys if key in parts),):
+                if wanted.shape == (
+                    sum(spaces.flatdim(parts[key]) for key in keys if key in parts),
+                ):
                     return keys
         raise InputError(
             f"the model observes {wanted}, which does not fit this task "
@@ -91,7 +97,9 @@ class ModelAgent(Agent):
         elif self.view == "dict":
             seen = {key: observation[key] for key in self.policy.observation_space}
         else:
-            seen = spaces.flatten(spaces.Dict({key: self.plain[key] for key in self.view}), observation)
+            seen = spaces.flatten(
+                spaces.Dict({key: self.plain[key] for key in self.view}), observation
+            )
         action, self.state = self.policy.predict(seen, self.state, deterministic=True)
         if self.numbered:
             return numbered_set(self.task.hypotheses, action)

@@ -13,10 +13,9 @@ from setlearn_agents.rl.isolation import isolated
 from setlearn_agents.rl.settings import kind_of, online_settings
 from setlearn_gym import InputError
 from setlearn_gym.checks import choice
-from setlearn_gym.envs.single import SingleEnv
 from setlearn_gym.limits import check_limit
 from setlearn_gym.wrappers import Episode, HypothesisActions
-from setlearn_gym.wrappers.inner import inner_env
+from setlearn_gym.wrappers.inner import single_env
 
 ALGORITHMS: dict[str, Any] = {"ppo": PPO, "a2c": A2C, "dqn": DQN}
 MAX_WIDTH = 200_000  # of a network's input or output
@@ -37,10 +36,12 @@ class OnlineLearner:
 
     def build(self, env: gym.Env[Any, Any], seed: int | None) -> Any:
         """The untrained model, on `env` as this algorithm must see it."""
-        task = inner_env(env, SingleEnv, self.name).task
+        task = single_env(env, self.name).task
         kind = kind_of(task)
         if kind != "features":
-            check_limit(task.n_items, MAX_WIDTH, f"{self.name} has a unit for each item, but n_items")
+            check_limit(
+                task.n_items, MAX_WIDTH, f"{self.name} has a unit for each item, but n_items"
+            )
         if kind == "sets":
             # The best set is the same in every round, so a learner without memory faces a bandit.
             env = TransformObservation(env, _constant, gym.spaces.Box(0, 1, (1,), np.float32))
@@ -56,7 +57,12 @@ class OnlineLearner:
         policy = {"net_arch": settings.pop("net_arch"), **settings.pop("policy_kwargs", {})}
         try:
             return ALGORITHMS[self.name](
-                "MlpPolicy", env, seed=derived_seed(seed), device="cpu", policy_kwargs=policy, **settings
+                "MlpPolicy",
+                env,
+                seed=derived_seed(seed),
+                device="cpu",
+                policy_kwargs=policy,
+                **settings,
             )
         except (AssertionError, TypeError, ValueError) as error:
             raise InputError(f"{self.name} refuses {self.params}: {error}") from error
@@ -73,7 +79,7 @@ class OnlineLearner:
         with isolated():
             model = self.build(env, seed)
             model.get_env().seed(seed)  # SB3 has just given the environment the model's seed
-            horizon = inner_env(env, SingleEnv, self.name).task.horizon
+            horizon = single_env(env, self.name).task.horizon
             model.learn(horizon, callback=lambda *_: not recorder.episodes)
         return recorder.episodes[0]
 

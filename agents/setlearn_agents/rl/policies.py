@@ -63,7 +63,8 @@ class ItemwisePolicy(ActorCriticPolicy):
 
     def __init__(self, *args: Any, channels: int = 16, layers: int = 3, **kwargs: Any) -> None:
         self.channels, self.layers = channels, layers
-        super().__init__(*args, **kwargs | {"ortho_init": False})
+        kwargs["ortho_init"] = False
+        super().__init__(*args, **kwargs)
 
     def _build_mlp_extractor(self) -> None:
         tasting = isinstance(self.action_space, spaces.Discrete)
@@ -76,7 +77,12 @@ class ItemwisePolicy(ActorCriticPolicy):
         # SB3's last layer would mix the items, and so undo the sharing.
         self.action_net = nn.Identity()
         make_optimizer: Any = self.optimizer_class
-        self.optimizer = make_optimizer(self.parameters(), lr=lr_schedule(1), **self.optimizer_kwargs)
+        self.optimizer = make_optimizer(
+            self.parameters(), lr=lr_schedule(1), **self.optimizer_kwargs
+        )
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
-        return super()._get_constructor_parameters() | {"channels": self.channels, "layers": self.layers}
+        return super()._get_constructor_parameters() | {
+            "channels": self.channels,
+            "layers": self.layers,
+        }

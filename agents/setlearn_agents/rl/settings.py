@@ -21,8 +21,8 @@ _COMMON: dict[str, dict[str, Any]] = {
 
 # The learning rate and the hidden layers, by what the learner observes.
 TUNED: dict[str, dict[str, tuple[float, list[int]]]] = {
-    "items": {"ppo": (0.01, [64, 64]), "a2c": (0.003, [64, 64]), "dqn": (0.003, [64, 64])},
-    "features": {"ppo": (0.01, []), "a2c": (0.003, [64, 64]), "dqn": (0.003, [64, 64])},
+    "items": {"ppo": (0.3, []), "a2c": (0.003, [64, 64]), "dqn": (0.01, [64, 64])},
+    "features": {"ppo": (0.003, [64, 64]), "a2c": (0.003, [64, 64]), "dqn": (0.001, [64, 64])},
     "sets": {"ppo": (0.1, []), "a2c": (0.003, [64, 64]), "dqn": (0.003, [64, 64])},
 }
 
@@ -37,6 +37,8 @@ def online_settings(name: str, task: Task) -> dict[str, Any]:
     rate, layers = TUNED[kind_of(task)][name]
     # No action changes what comes next, so there is no future to discount.
     settings = {**_COMMON[name], "gamma": 0.0, "learning_rate": rate, "net_arch": layers}
+    if name == "ppo" and kind_of(task) == "sets":
+        settings["target_kl"] = 5.0  # over many items, the ratio of probabilities would overflow
     if name == "dqn":
         settings["buffer_size"] = min(task.horizon, 100_000)
     return settings

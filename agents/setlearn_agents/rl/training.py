@@ -16,11 +16,10 @@ from setlearn_agents.rl.policies import ItemwisePolicy, RecurrentPolicy
 from setlearn_agents.rl.vec_env import make_batch_env
 from setlearn_gym import HypothesisClass, InputError
 from setlearn_gym.checks import Mask, choice, number, whole_number
-from setlearn_gym.envs.single import SingleEnv
 from setlearn_gym.hypotheses.matrix import distinct_rows
 from setlearn_gym.limits import check_limit
 from setlearn_gym.wrappers import vector
-from setlearn_gym.wrappers.inner import inner_env
+from setlearn_gym.wrappers.inner import single_env
 
 POLICIES: dict[str, tuple[Any, Any]] = {
     "itemwise": (PPO, ItemwisePolicy),
@@ -73,7 +72,7 @@ def train(
     steps, seed = whole_number("steps", steps), whole_number("seed", seed, least=0)
     if fixed := [key for key in ("data", "stream", "target", "targets") if key in arguments]:
         raise InputError(f"train splits the class into targets, so it cannot take {fixed[0]}")
-    task = inner_env(gym.make(env_id, **arguments), SingleEnv, "train").task
+    task = single_env(gym.make(env_id, **arguments), "train").task
     check_limit(task.n_items, MAX_TRAINING_ITEMS, "n_items for training")
     parts = split_targets(task.hypotheses, number("held_out", held_out, 0, 1, "()"), seed)
     history = policy != "recurrent"  # an LSTM keeps its own
@@ -85,12 +84,17 @@ def train(
         points: list[tuple[float, ...]] = []
 
         def measure() -> None:
-            scores = (mean_regret(model, env_id, history, targets=part, **arguments) for part in parts)
+            scores = (
+                mean_regret(model, env_id, history, targets=part, **arguments) for part in parts
+            )
             points.append((model.num_timesteps, *scores))
 
         def on_step(*_: Any) -> bool:
             progress(model.num_timesteps)
-            if CURVE_POINTS * model.num_timesteps >= len(points) * steps and len(points) < CURVE_POINTS:
+            if (
+                CURVE_POINTS * model.num_timesteps >= len(points) * steps
+                and len(points) < CURVE_POINTS
+            ):
                 measure()
             return True
 
@@ -101,8 +105,10 @@ def train(
 
 def mean_regret(model: Any, env_id: str, history: bool, **arguments: Any) -> float:
     """The mean regret of a model's most likely actions, over a batch of episodes."""
-    horizon = inner_env(gym.make(env_id, **arguments), SingleEnv, "train").task.horizon
-    env: Any = vector.RecordRegret(gym.make_vec(env_id, max(8, CURVE_ROUNDS // max(horizon, 50)), **arguments))
+    horizon = single_env(gym.make(env_id, **arguments), "train").task.horizon
+    env: Any = vector.RecordRegret(
+        gym.make_vec(env_id, max(8, CURVE_ROUNDS // max(horizon, 50)), **arguments)
+    )
     if history:
         env = vector.FeedbackHistory(env)
     observations, _ = env.reset(seed=0)

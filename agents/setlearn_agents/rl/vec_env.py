@@ -37,7 +37,9 @@ class BatchVecEnv(VecEnv):
         columns = {key: values.tolist() for key, values in played.items() if key[0] != "_"}
         if "final_obs" in info:
             columns["terminal_observation"] = info["final_obs"]
-        infos = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        infos = [
+            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+        ]
         return observations, rewards.astype("float32"), terminated | truncated, infos
 
     def close(self) -> None:
@@ -70,7 +72,7 @@ class BatchVecEnv(VecEnv):
 def make_batch_env(
     env_id: str, num_envs: int, *, history: bool = True, regret: bool = False, **arguments: Any
 ) -> VecEnv:
-    """A monitored `VecEnv` of batched copies, with `FeedbackHistory` and, if asked, `RecordRegret`."""
+    """A monitored `VecEnv` of batched copies, with `FeedbackHistory` and `RecordRegret`."""
     batch = gym.make_vec(env_id, num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **arguments)
     if regret:
         batch = vector.RecordRegret(batch)

@@ -53,15 +53,15 @@ class APRIL(SetAgent):
         self.repair = repair
 
     def start(self) -> None:
-        self.dimension = max(1, self.task.hypotheses.vc_bound)
+        dimension = max(1, self.task.hypotheses.vc_bound)
         self.round = 0
-        self.first_alpha = self.alpha or best_alpha(self.dimension, self.task.horizon, self.delta)
+        self.first_alpha = self.alpha or best_alpha(dimension, self.task.horizon, self.delta)
+        self.lengths = stage_lengths(dimension, self.first_alpha, self.delta, self.constant)
         self.screen(self.first_alpha)
 
-    def screen(self, alpha: float, lengths_of: float | None = None) -> None:
+    def screen(self, alpha: float) -> None:
         """Begin stage 1 afresh."""
-        lengths = stage_lengths(self.dimension, lengths_of or alpha, self.delta, self.constant)
-        screening = Screening(self.task, alpha, *lengths)
+        screening = Screening(self.task, alpha, *self.lengths)
         self.stage: Screening | Refining | None = screening
         self.play = screening.play
 
@@ -92,8 +92,7 @@ class APRILPrinted(APRIL):
 
     def start(self) -> None:
         super().start()
-        draws = stage_lengths(self.dimension, self.first_alpha, self.delta, self.constant)[0]
-        rounds = draws * (2 if self.task.feedback == "random" else 1)
+        rounds = self.lengths[0] * (2 if self.task.feedback == "random" else 1)
         if rounds >= self.task.horizon:
             warnings.warn(
                 f"stage 1 of APRIL as printed takes about {rounds:,} rounds, but the horizon is "

@@ -9,7 +9,8 @@ from setlearn_agents.sets.april_stages import Screening
 class APRILSearch(APRIL):
     """Bisect [α*, 1] for the class's margin, then run APRIL at the last α that was accepted.
 
-    Each trial screens on fresh draws, with the stage lengths of α*. As printed, a trial succeeds
+    Each trial, and the last screening too, takes fresh draws and the stage lengths of α*: those
+    of a large α are too short to tell the members apart. As printed, a trial succeeds
     if any member survives it, which can accept an α that filters the best member out. With
     `repair`, some survivor must show the margin: r̂ + min(p̂, 1) - 1 >= α.
     """
@@ -34,10 +35,7 @@ class APRILSearch(APRIL):
 
     def _next_trial(self) -> None:
         self.searching = self.high - self.low > self.first_alpha
-        if self.searching:
-            self.screen((self.low + self.high) / 2, lengths_of=self.first_alpha)
-        else:
-            self.screen(self.low)
+        self.screen((self.low + self.high) / 2 if self.searching else self.low)
 
     def _accepts(self, screening: Screening) -> bool:
         if screening.best is None or not self.repair:

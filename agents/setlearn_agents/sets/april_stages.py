@@ -20,7 +20,9 @@ class Screening:
     When it is `done`, `best` is the best member left by its estimates, or None if none is left.
     """
 
-    def __init__(self, task: SetTask, alpha: float, recall_draws: int, precision_draws: int) -> None:
+    def __init__(
+        self, task: SetTask, alpha: float, recall_draws: int, precision_draws: int
+    ) -> None:
         self.alpha, self.recall_draws, self.precision_draws = alpha, recall_draws, precision_draws
         self.candidates, self.sizer = candidates_for(task), TargetSize()
         self.play: Mask = task.available

@@ -26,7 +26,9 @@ def decode(task: SetTask, played: Array, observation: Any, reward: float) -> Fee
     )
     # With one draw a round, silence could also be a precision draw from an empty play.
     empty = recall is None and (task.feedback != "random" or (precision is None and played.any()))
-    return Feedback(recall, precision, bool(observation["precision_label"] == 1), reward, bool(empty))
+    return Feedback(
+        recall, precision, bool(observation["precision_label"] == 1), reward, bool(empty)
+    )
 
 
 class SetAgent(Agent):

@@ -14,9 +14,10 @@ GROWTH = 1.05  # of t, between two choices of the base
 class Census(SetAgent):
     """Remember every labelled item, and let the class guess only at the unknown ones.
 
-    It plays (base ∪ known positives) - known negatives, so it can beat the best member. To choose
-    the base it estimates how many positives are still unseen, by capture and recapture, and where
-    they lie, from the items that a recall draw found once and nothing has drawn since.
+    It plays a base set with the known positives and without the known negatives, so it can beat the
+    best member. To choose the base it estimates how many positives are still unseen, by capture and
+    recapture, and where they lie, from the items that a recall draw found once and nothing has
+    drawn since.
     """
 
     def start(self) -> None:
@@ -60,7 +61,9 @@ class Census(SetAgent):
 
         The square root leans towards a larger target, which keeps the play exploring.
         """
-        sizes, counts = (np.fromiter(part, float) for part in (self.find_sizes, self.find_sizes.values()))
+        sizes, counts = (
+            np.fromiter(part, float) for part in (self.find_sizes, self.find_sizes.values())
+        )
         ratio = (self.precision_draws + 1) / (self.recall_draws + 1)  # ρ
         low, high = float(self.known), float(self.known + unknown)
         while high - low > 1e-4 * low:

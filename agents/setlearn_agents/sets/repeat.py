@@ -17,6 +17,8 @@ class Repeat(SetAgent):
     """
 
     feedbacks = ("random",)
+    recall_bit: float | None
+    precision_bit: float | None
 
     def __init__(self, agent: Agent) -> None:
         self.agent = agent
@@ -42,6 +44,6 @@ class Repeat(SetAgent):
     def _hold(self, observation: dict[str, Any]) -> None:
         self.play = np.logical_and(self.agent.act(observation), self.task.available)
         self.draws = silence(self.task)
-        self.recall_bit: float | None = None
+        self.recall_bit = None
         # A precision draw from an empty set always pays 1, so there is nothing to wait for.
-        self.precision_bit: float | None = None if self.play.any() else 1.0
+        self.precision_bit = None if self.play.any() else 1.0

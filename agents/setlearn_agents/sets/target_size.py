@@ -22,7 +22,7 @@ class TargetSize:
         self._tallies: dict[bytes, _Tally] = {}
 
     def play(self, member: Vertex) -> None:
-        """The coming precision draws are from `member`, whose hits are those of all draws so far."""
+        """The next precision draws are from `member`, whose hits count all recalls so far."""
         bits = np.packbits(member.mask, bitorder="little").tobytes()
         self._current = self._tallies.setdefault(bits, _Tally(member.size, member.hits))
 

@@ -36,7 +36,9 @@ def resolve(typed: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     hypotheses, data = arguments.get("hypotheses"), arguments.get("data")
 
     if isinstance(hypotheses, str) and "." in hypotheses and ":" not in hypotheses[2:]:
-        arguments["hypotheses"] = read_matrix(folder / hypotheses, encoding=reading.get("encoding", "utf-8"))
+        arguments["hypotheses"] = read_matrix(
+            folder / hypotheses, encoding=reading.get("encoding", "utf-8")
+        )
         reading = reading if data else {key: reading[key] for key in reading.keys() - {"encoding"}}
     if isinstance(data, str) and data not in BUNDLED:
         path = folder / Path(data).expanduser()

@@ -47,7 +47,11 @@ def encode(figure: Figure, kind: str = "png") -> bytes:
 
 
 def style(index: int) -> dict[str, Any]:
-    return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)], "markersize": 5}
+    return {
+        "color": COLOURS[index % len(COLOURS)],
+        "marker": MARKERS[index % len(MARKERS)],
+        "markersize": 5,
+    }
 
 
 def legend_below(axes: Axes, entries: list[tuple[Any, str]]) -> None:

@@ -54,5 +54,7 @@ def _printable(value: Any) -> Any:
     if isinstance(value, np.ndarray) and value.size > 20:
         return f"an array of {' x '.join(map(str, value.shape))}"
     if isinstance(value, list | tuple | range | np.ndarray):
-        return [_printable(part) for part in value] if len(value) <= 20 else f"{len(value):,} values"
+        return (
+            [_printable(part) for part in value] if len(value) <= 20 else f"{len(value):,} values"
+        )
     return printable(value) if isinstance(value, Mapping) else type(value).__name__

@@ -36,7 +36,9 @@ class Setting:
         env_id = known_id(env_id)
         check_names(env_id, arguments)
         about = "" if arguments.get("data") is None else as_table(arguments["data"]).describe()
-        return cls(Part(name or env_id, env_id, printable(arguments), printable(swept), about), arguments)
+        return cls(
+            Part(name or env_id, env_id, printable(arguments), printable(swept), about), arguments
+        )
 
     @cached_property
     def key(self) -> str:
@@ -44,7 +46,9 @@ class Setting:
         return digest([self.part.source, self.arguments, None if data is None else as_table(data)])
 
     def make(self) -> gym.Env[Any, Any]:
-        return gym.make(f"setlearn_gym:{self.part.source}", disable_env_checker=True, **self.arguments)
+        return gym.make(
+            f"setlearn_gym:{self.part.source}", disable_env_checker=True, **self.arguments
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +61,9 @@ class Contender:
     @classmethod
     def of(cls, player: Player, label: str = "", swept: Mapping[str, Any] = {}) -> "Contender":
         fixed = printable({key: value for key, value in player.params.items() if key not in swept})
-        family = label or " ".join([player.name, *(f"{key}={value}" for key, value in fixed.items())])
+        family = label or " ".join(
+            [player.name, *(f"{key}={value}" for key, value in fixed.items())]
+        )
         return cls(Part(family, player.name, printable(player.params), printable(swept)), player)
 
     @cached_property
@@ -104,7 +110,9 @@ class Plan:
         pairs = Counter((job.setting.part.name, job.contender.part.name) for job in self.jobs)
         (environment, agent), count = pairs.most_common(1)[0]
         if count > 1:
-            raise InputError(f"{agent!r} enters {environment!r} twice; give each its own name or label")
+            raise InputError(
+                f"{agent!r} enters {environment!r} twice; give each its own name or label"
+            )
 
     def manifest(self) -> Manifest:
         entries = [job.entry for job in self.jobs]

@@ -48,7 +48,8 @@ def _curves(axes: Axes, section: Section, styles: Styles) -> None:
         data = section.environment.arguments.get("data")
         title += f": {f'{data}, ' if data else ''}{section.rows[0].results[0].hypotheses}"
     axes.set(title=title, xlabel="round", ylabel="regret (mean and 95% interval)")
-    entries, reach = [], [0.0]
+    entries: list[tuple[Any, str]] = []
+    reach = [0.0]
     for row in section.rows[:MAX_LINES]:
         rounds, curves = row.results[0].rounds, np.array([result.curve for result in row.results])
         mean, band = curves.mean(axis=0), np.nan_to_num(margin(curves))
@@ -57,8 +58,8 @@ def _curves(axes: Axes, section: Section, styles: Styles) -> None:
         axes.fill_between(rounds, mean - band, mean + band, color=look["color"], alpha=0.15, lw=0)
         entries.append((line, _label(row)))
         # A bad baseline may run off the top, or it would flatten the learners.
-        if not row.is_baseline or row is section.rows[0] or section.rows[0].is_baseline:
-            reach += [(mean - band).min(), (mean + band).max()] if not row.is_baseline else [mean.min(), mean.max()]
+        if not row.is_baseline or row is section.rows[0]:
+            reach += [(mean - band).min(), (mean + band).max()]
         axes.set_xlim(0, rounds[-1])
 
     low, high = min(reach), max(*reach, 1e-3)
@@ -85,10 +86,14 @@ def sweep_picture(sweep: Sweep, styles: Styles, kind: str = "png") -> bytes:
         for index, (agent, points) in enumerate(lines.items()):
             values = sorted(points)
             means, bands = np.array([(points[v].mean(), points[v].margin) for v in values]).T
-            line = axes.errorbar(values, means, np.nan_to_num(bands), **styles.get(agent, style(index)))
+            line = axes.errorbar(
+                values, means, np.nan_to_num(bands), **styles.get(agent, style(index))
+            )
             slope = sweep.slope(agent)
             entries.append((line[0], agent if math.isnan(slope) else f"{agent}: slope {slope:.2f}"))
-        everywhere = [(value, row.mean()) for points in lines.values() for value, row in points.items()]
+        everywhere = [
+            (value, row.mean()) for points in lines.values() for value, row in points.items()
+        ]
         least_x, least_y = np.min(everywhere, axis=0)
         log_scale(axes, "x" * bool(least_x > 0) + "y" * bool(least_y > 0))
         legend_below(axes, entries)
@@ -101,7 +106,9 @@ def learning_picture(curve: Any) -> bytes:
         axes = sheet.add_subplot(xlabel="training steps", ylabel="mean regret of an episode")
         entries = [
             (axes.plot(curve["steps"], curve[column], **style(index))[0], f"on {name} targets")
-            for index, (column, name) in enumerate((("training", "training"), ("held_out", "held-out")))
+            for index, (column, name) in enumerate(
+                (("training", "training"), ("held_out", "held-out"))
+            )
         ]
         axes.set_ylim(bottom=min(0, axes.get_ylim()[0]))
         legend_below(axes, entries)

@@ -17,7 +17,11 @@ _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
 def render_report(
-    manifest: Manifest, sections: list[Section], styles: Styles, results: Iterable[Result], remarks: list[str]
+    manifest: Manifest,
+    sections: list[Section],
+    styles: Styles,
+    results: Iterable[Result],
+    remarks: list[str],
 ) -> str:
     body = [_tag("h1", manifest.title), *(_tag("p", remark, "note") for remark in remarks)]
     if len(sections) > 1:
@@ -44,7 +48,9 @@ def _sweeps(sections: list[Section], styles: Styles) -> Iterator[str]:
         if index < MAX_FIGURES:
             yield _picture(sweep_picture(sweep, styles, "svg"), f"Regret against {sweep.argument}")
         slopes = ((agent, sweep.slope(agent)) for agent in sweep.lines)
-        lines = [[a, "none: a value is not positive" if math.isnan(s) else f"{s:.2f}"] for a, s in slopes]
+        lines = [
+            [a, "none: a value is not positive" if math.isnan(s) else f"{s:.2f}"] for a, s in slopes
+        ]
         yield _table([["agent", "slope on log axes"], *lines])
 
 
@@ -58,7 +64,7 @@ def _section(section: Section, styles: Styles | None) -> Iterator[str]:
     yield from (_tag("p", note, "note") for note in section.notes())
     if len(section.rows) > 1:
         yield "<details open>" if len(section.rows) < 6 else "<details>"
-        yield _tag("summary", "Paired differences in regret, seed by seed")
+        yield _tag("summary", "Paired differences in regret")
         yield _table(section.differences(), texts=2) + "</details>"
     if environment.about:
         yield _tag("pre", environment.about)
@@ -68,9 +74,15 @@ def _settings(manifest: Manifest, results: Iterable[Result]) -> Iterator[str]:
     yield _tag("h2", "Settings")
     yield _tag("p", "This command repeats the study:")
     yield _tag("pre", manifest.command)
-    parts = [entry.environment for entry in manifest.entries] + [entry.agent for entry in manifest.entries]
+    parts = [entry.environment for entry in manifest.entries] + [
+        entry.agent for entry in manifest.entries
+    ]
     lines = {
-        part.name: [part.name, part.source, ", ".join(f"{k}={v}" for k, v in part.arguments.items()) or "defaults"]
+        part.name: [
+            part.name,
+            part.source,
+            ", ".join(f"{k}={v}" for k, v in part.arguments.items()) or "defaults",
+        ]
         for part in parts
     }
     yield _table([["name", "what", "arguments"], *lines.values()], texts=3)
@@ -78,12 +90,16 @@ def _settings(manifest: Manifest, results: Iterable[Result]) -> Iterator[str]:
         yield f"<details>{_tag('summary', 'The study file')}{_tag('pre', manifest.source)}</details>"
 
     seeds = manifest.seeds
-    shown = f"0 to {len(seeds) - 1}" if seeds == list(range(len(seeds))) else ", ".join(map(str, seeds))
+    shown = (
+        f"0 to {len(seeds) - 1}" if seeds == list(range(len(seeds))) else ", ".join(map(str, seeds))
+    )
     versions: dict[str, set[str]] = defaultdict(set)
     for result in results:
         for package, version in result.versions.items():
             versions[package].add(version)
-    packages = ", ".join(f"{name} {' and '.join(sorted(found))}" for name, found in versions.items())
+    packages = ", ".join(
+        f"{name} {' and '.join(sorted(found))}" for name, found in versions.items()
+    )
     yield _tag("p", f"Seeds: {shown}. Bands and intervals are over seeds. Run with {packages}.")
 
 
@@ -102,7 +118,11 @@ def _table(lines: list[list[str]], texts: int = 1) -> str:
         )
         for place, line in enumerate(lines)
     )
-    return '<div class="scroll"><table>' + "".join(f"<tr>{row}</tr>" for row in rows) + "</table></div>"
+    return (
+        '<div class="scroll"><table>'
+        + "".join(f"<tr>{row}</tr>" for row in rows)
+        + "</table></div>"
+    )
 
 
 def _picture(svg: bytes, alternative: str) -> str:

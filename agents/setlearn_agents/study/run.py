@@ -15,7 +15,6 @@ from setlearn_agents.study.records import Manifest, Result
 from setlearn_agents.study.store import Store
 from setlearn_agents.study.study import Study
 from setlearn_gym import InputError
-from setlearn_gym.checks import whole_number
 
 Folder = str | os.PathLike[str]
 Progress = Callable[[int, int], object]  # the runs done, and the runs in all
@@ -76,7 +75,7 @@ def run_study(
     progress: Progress = lambda done, total: None,
 ) -> Study:
     """Play the runs that `out` lacks, or that failed, and write the reports there."""
-    processes = -1 if jobs == -1 else whole_number("jobs", jobs)
+    processes = workers.process_count(jobs)
     if scheduler and processes != 1:
         raise InputError("give jobs or scheduler, not both: a cluster's workers set its size")
     manifest, store = plan.manifest(), None if out is None else Store(out)
@@ -95,7 +94,9 @@ def run_study(
 
     total = len(results.keys() | missing.keys())
     if runs:
-        played = workers.on_cluster(runs, scheduler) if scheduler else workers.locally(runs, processes)
+        played = (
+            workers.on_cluster(runs, scheduler) if scheduler else workers.locally(runs, processes)
+        )
         with closing(played):
             progress(total - len(runs), total)
             for done, result in enumerate(played, total - len(runs) + 1):
@@ -104,7 +105,11 @@ def run_study(
                 results[result.key, result.seed] = result
                 progress(done, total)
 
-    remarks = [f"{path} was damaged, so that run was played again" for path in store.damaged] if store else []
+    remarks = (
+        [f"{path} was damaged, so that run was played again" for path in store.damaged]
+        if store
+        else []
+    )
     study = Study(manifest, results, plan.remarks + remarks)
     if out is not None:
         study.save(out)
@@ -117,7 +122,9 @@ def open_study(folder: Folder) -> Study:
     manifest = store.manifest()
     results = _stored(manifest, store)
     remarks = [f"{path} is damaged" for path in store.damaged]
-    if lacking := len({entry.key for entry in manifest.entries}) * len(manifest.seeds) - len(results):
+    if lacking := len({entry.key for entry in manifest.entries}) * len(manifest.seeds) - len(
+        results
+    ):
         remarks.append(f"{lacking:,} run(s) are missing; to finish them, run: {manifest.command}")
     return Study(manifest, results, remarks)
 

@@ -43,4 +43,4 @@ def log_slope(xs: ArrayLike, ys: ArrayLike) -> float:
     points = np.array([xs, ys], dtype=float)
     if len(set(points[0])) < 2 or not (points > 0).all():
         return math.nan
-    return float(np.polyfit(*np.log(points), 1)[0])
+    return float(np.polyfit(np.log(points[0]), np.log(points[1]), 1)[0])

@@ -61,8 +61,15 @@ class Study:
     def summary(self) -> pd.DataFrame:
         """Mean regret, its 95% interval over seeds, the worst seed's regret, and the bound."""
         rows = [
-            (section.environment.name, row.agent.name, row.mean(), row.mean() - row.margin,
-             row.mean() + row.margin, max(row.values("regret")), row.bound)
+            (
+                section.environment.name,
+                row.agent.name,
+                row.mean(),
+                row.mean() - row.margin,
+                row.mean() + row.margin,
+                max(row.values("regret")),
+                row.bound,
+            )
             for section in self.sections
             for row in section.rows
         ]
@@ -81,7 +88,9 @@ class Study:
         styles = styles_for(self.sections)
         write_atomically(Path(folder, "runs.csv"), csv_bytes(self.runs))
         write_atomically(Path(folder, "regret.png"), regret_picture(self.sections, styles))
-        page = render_report(self.manifest, self.sections, styles, self.results.values(), self.remarks)
+        page = render_report(
+            self.manifest, self.sections, styles, self.results.values(), self.remarks
+        )
         write_atomically(Path(folder, "report.html"), page.encode())
 
     def __str__(self) -> str:
@@ -89,7 +98,9 @@ class Study:
         for section in self.sections:
             header, *lines = section.table
             table = pd.DataFrame(lines, columns=header).to_string(index=False)
-            blocks.append("\n".join([section.environment.name, section.comparator(), table, *section.notes()]))
+            blocks.append(
+                "\n".join([section.environment.name, section.comparator(), table, *section.notes()])
+            )
         return "\n\n".join(blocks + self.remarks)
 
     def _entries(self) -> Iterator[tuple[Entry, list[Result]]]:

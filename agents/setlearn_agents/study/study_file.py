@@ -37,7 +37,9 @@ def read_study_file(
         source = path.read_text(encoding="utf-8-sig")
         document = tomllib.loads(source)
     except OSError as error:
-        raise InputError(f"cannot read {study}: {error.strerror}; give a file, or 'standard'") from None
+        raise InputError(
+            f"cannot read {study}: {error.strerror}; give a file, or 'standard'"
+        ) from None
     except ValueError as error:
         raise InputError(f"{study} is not valid TOML in UTF-8: {error}") from None
 
@@ -57,7 +59,9 @@ def read_study_file(
         invited = [Job(setting, guest) for setting in dict.fromkeys(job.setting for job in jobs)]
         refusals = {job: job.refusal(job.setting.make()) for job in invited}
         if all(refusals.values()):
-            raise InputError(f"{guest.part.name} plays none of the environments: {refusals[invited[0]]}")
+            raise InputError(
+                f"{guest.part.name} plays none of the environments: {refusals[invited[0]]}"
+            )
         present = {(job.setting, job.contender.part.name) for job in jobs}
         for job, refusal in refusals.items():
             if refusal is None and (job.setting, guest.part.name) not in present:

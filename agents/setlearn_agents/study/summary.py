@@ -16,7 +16,8 @@ from setlearn_gym import APPLES
 def figure(value: float | None, signed: bool = False) -> str:
     if value is None or math.isnan(value):
         return ""
-    return f"{round(value, 1) + 0.0:{'+' * signed},.1f}" if abs(value) >= 10 else f"{round(value, 2) + 0.0:{'+' * signed}.2f}"
+    digits = 1 if abs(value) >= 10 else 2
+    return f"{round(value, digits) + 0.0:{'+' * signed},.{digits}f}"  # adding 0.0 turns -0.0 to 0.0
 
 
 def interval(low: float, high: float) -> str:
@@ -43,7 +44,11 @@ class Row:
     @property
     def bound(self) -> float | None:
         """The theorem's bound, if it covers every run."""
-        return None if any(result.bound is None for result in self.results) else max(self.values("bound"))
+        return (
+            None
+            if any(result.bound is None for result in self.results)
+            else max(self.values("bound"))
+        )
 
     @property
     def is_baseline(self) -> bool:
@@ -55,9 +60,13 @@ class Row:
         first = self.results[0]
         remarks = list(dict.fromkeys(note for result in self.results for note in result.notes))
         if first.kind == PRETRAINED:
-            remarks.append(f"trained beforehand for {first.training_steps:,} steps; not an online learner")
+            remarks.append(
+                f"trained beforehand for {first.training_steps:,} steps; not an online learner"
+            )
         if self.bound is not None and self.bound > (horizon := first.rounds[-1]):
-            remarks.append(f"its bound, {figure(self.bound)}, is larger than T = {horizon:,} and so says nothing")
+            remarks.append(
+                f"its bound, {figure(self.bound)}, is larger than T = {horizon:,}: it says nothing"
+            )
         return "; ".join(remarks)
 
 
@@ -80,7 +89,11 @@ class Section:
             score = f"g* = {np.mean(scores):.3f}"
         else:
             plain = list(self.environment.arguments.get("costs", [1, 1])) == [1, 1]
-            score = f"{np.mean(scores):,.10g} mistakes" if plain else f"a loss of {np.mean(scores):,.6g}"
+            score = (
+                f"{np.mean(scores):,.10g} mistakes"
+                if plain
+                else f"a loss of {np.mean(scores):,.6g}"
+            )
         return (
             f"Comparator: the best member in hindsight of {results[0].hypotheses}, {which}, "
             f"with {score}{mean}. T = {results[0].rounds[-1]:,}; {len(results):,} seed(s)."
@@ -114,7 +127,7 @@ class Section:
             if learners[0].mean() >= constants[0].mean() - 1e-9:
                 yield f"No learner beat the constant policy {name}."
             elif len(lead) > 1 and np.mean(lead) + margin(lead) >= 0:
-                yield f"No learner clearly beat the constant policy {name}: the lead is within the interval."
+                yield f"The lead over the constant policy {name} is within its 95% interval."
         for agent, failed in self.failures:
             first = failed[0]
             yield f"{agent.name} failed in {len(failed):,} run(s). Seed {first.seed}: {first.error}"
@@ -128,7 +141,10 @@ class Section:
 
     def differences(self, most: int = 10) -> list[list[str]]:
         """A table of every pair among the best `most` agents, and of the others with the best."""
-        pairs = [*combinations(self.rows[:most], 2), *((self.rows[0], row) for row in self.rows[most:])]
+        pairs = [
+            *combinations(self.rows[:most], 2),
+            *((self.rows[0], row) for row in self.rows[most:]),
+        ]
         lines = [["agent", "against", "mean difference", "95% bootstrap interval"]]
         for one, other in pairs:
             if gaps := self.difference(one, other):

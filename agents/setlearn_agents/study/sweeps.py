@@ -23,7 +23,7 @@ class Sweep:
 
 
 def find_sweeps(sections: list[Section]) -> list[Sweep]:
-    """One for each numeric argument, of an environment or of an agent, that takes several values."""
+    """One for each numeric argument, of an environment or an agent, that has several values."""
     sweeps: dict[tuple[str, str], Sweep] = {}
 
     def add(title: str, argument: str, agent: str, value: Any, row: Row) -> None:

@@ -1,4 +1,4 @@
-"""Where runs are played: here, in other processes, or on a Dask cluster. The results are the same."""
+"""Where runs are played, to the same results: here, in other processes, or on a Dask cluster."""
 
 import inspect
 import sys
@@ -11,6 +11,7 @@ from setlearn_agents.study.plan import Job
 from setlearn_agents.study.play import describe, environment, play, versions
 from setlearn_agents.study.records import Result
 from setlearn_gym import InputError
+from setlearn_gym.checks import whole_number
 from setlearn_gym.errors import MissingExtraError
 
 Runs = Sequence[tuple[Job, int]]
@@ -19,6 +20,11 @@ Results = Generator[Result, None, None]
 
 class WorkerError(RuntimeError):
     """The processes that play the runs were lost."""
+
+
+def process_count(jobs: int) -> int:
+    """-1 stands for one process on each core."""
+    return -1 if jobs == -1 else whole_number("jobs", jobs)
 
 
 def locally(runs: Runs, processes: int) -> Results:
