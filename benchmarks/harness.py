@@ -1,6 +1,10 @@
 """What every benchmark shares: interleaved timing, and a verdict beside each target."""
 
+import multiprocessing
+import re
 import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import gymnasium as gym
 
@@ -50,3 +54,16 @@ def report(what, value, at_least=None, at_most=None):
     if at_most is not None:
         target = f"at most {at_most:g}: {'met' if value <= at_most else 'MISSED'}"
     print(f"{what:<72} {value:>12,.2f}  {target}".rstrip(), flush=True)
+
+
+def in_fresh_process(job, *arguments):
+    """What a job returns, and its process's peak memory in GB (on Linux)."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_with_peak, job, *arguments).result()
+
+
+def _with_peak(job, *arguments):
+    result = job(*arguments)
+    # Unlike ru_maxrss, this mark is not inherited from the parent.
+    peak = re.search(r"VmHWM:\s+(\d+) kB", Path("/proc/self/status").read_text())
+    return result, int(peak[1]) / 1e6

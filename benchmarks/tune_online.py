@@ -1,7 +1,7 @@
 """Choose the settings of the online RL baselines, on seeds and tasks that no result reports.
 
 It prints each setting's mean regret on each tuning task, and the setting with the least sum of
-regrets. `make bench` leaves it out, since it takes half an hour of one core.
+regrets. `make bench` leaves it out, since it takes a quarter of an hour of one core.
 """
 
 import sys
@@ -42,8 +42,8 @@ def mean_regret(learner, env):
         return np.inf
 
 
-def main(kinds):
-    for kind, name in product(kinds, ("ppo", "a2c", "dqn")):
+def main(names):
+    for kind, name in product(("items", "features", "sets"), names):
         envs, totals = tasks(kind), {}
         for layers, rates in RATES.items():
             for rate in rates:
@@ -55,4 +55,4 @@ def main(kinds):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["items", "features", "sets"])
+    main(sys.argv[1:] or ["ppo", "a2c", "dqn"])

@@ -81,26 +81,27 @@ def quantity(cell: object, decimal: str) -> tuple[float, str]:
     return -size if negative else size, found["currency"] + (found["unit"] or "")
 
 
-def decimal_mark(cells: Iterable[object], *, doubt: str) -> str:
-    """The decimal mark that a sample of cells shows.
+def decimal_mark(columns: Iterable[Iterable[object]], *, strict: bool = True) -> str:
+    """The decimal mark that a sample of each column shows; without a sign of one, the point.
 
-    "12,5" and "1,234.5" each fit one mark only, and so settle it. "1,234" and "1.234" fit
-    both: if nothing else settles it, those with a mark in `doubt` are refused.
+    "12,5" and "1,234.5" each fit one mark only, and so settle it. "1,234" and "1.234" fit both.
+    That matters only beside a number such as 800, since a column's scale does not: if nothing
+    settles it then, `strict` refuses to guess.
     """
     votes: Counter[str] = Counter()
     unclear = None
-    for cell in cells:
-        if isinstance(cell, str) and ("," in cell or "." in cell):
-            values = {mark: quantity(cell, mark)[0] for mark in _NUMBER}
-            fitting = [mark for mark, value in values.items() if not math.isnan(value)]
-            if len(fitting) == 1:
-                votes.update(fitting)
-            elif fitting and values["."] != values[","] and any(mark in cell for mark in doubt):
-                unclear = unclear or (cell, values)
-    if unclear and not votes:
-        cell, values = unclear
-        raise InputError(
-            f"{cell.strip()!r} could be {values['.']:g} or {values[',']:g}; "
-            "name the decimal mark with --decimal (decimal=), as '.' or ','"
-        )
+    for column in columns:
+        twofold, plain = None, False
+        for cell in column:
+            point = quantity(cell, ".")[0]
+            comma = quantity(cell, ",")[0] if "," in str(cell) or "." in str(cell) else point
+            if math.isnan(point) != math.isnan(comma):
+                votes["," if math.isnan(point) else "."] += 1
+            elif point == comma:
+                plain = plain or point != 0
+            elif not math.isnan(point):
+                twofold = twofold or f"{tidy(cell)!r} could be {point:g} or {comma:g}"
+        unclear = unclear or (twofold if plain else None)
+    if unclear and strict and not votes:
+        raise InputError(f"{unclear}; name the decimal mark, . or , with --decimal (decimal=)")
     return "," if votes[","] > votes["."] else "."

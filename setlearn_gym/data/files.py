@@ -91,7 +91,7 @@ def _read_workbook(file: Path, label: str) -> Any:
         options: dict[str, Any] = {"header": None, "dtype": object, "na_filter": False}
         headers = {
             sheet: find_header(
-                book.parse(sheet, nrows=HEADER_ROWS, **options).values.tolist(), label
+                pd.read_excel(book, sheet, nrows=HEADER_ROWS, **options).values.tolist(), label
             )
             for sheet in book.sheet_names
         }
@@ -100,7 +100,7 @@ def _read_workbook(file: Path, label: str) -> Any:
         _, filled, place = headers[sheet]
         if not filled:
             raise InputError("the workbook is empty")
-        cells = book.parse(sheet, **options)
+        cells = pd.read_excel(book, sheet, **options)
     frame = cells.iloc[place + 1 :].set_axis(cells.iloc[place].tolist(), axis=1)
     frame.index += 1
     return frame

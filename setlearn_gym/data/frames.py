@@ -1,7 +1,6 @@
 """From a pandas data frame to the parts of a table, with an account of what was done."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -72,8 +71,9 @@ def read_frame(
         )
 
     kept = [index for index in range(len(names)) if index != target and index not in dropped]
-    sample = chain.from_iterable(frame.iloc[:SAMPLE_ROWS, index].tolist() for index in kept)
-    mark = choice("decimal", decimal, OTHER_MARK) if decimal else decimal_mark(sample, doubt=",")
+    texts = (index for index in kept if frame.dtypes.iloc[index].kind == "O")
+    sample = (frame.iloc[:SAMPLE_ROWS, index].tolist() for index in texts)
+    mark = choice("decimal", decimal, OTHER_MARK) if decimal else decimal_mark(sample)
 
     columns: list[Column] = []
     groups: dict[str, list[str]] = {"numeric": [], "categorical": [], "left out": []}

@@ -5,7 +5,7 @@ import gzip
 import re
 import warnings
 from collections.abc import Sequence
-from itertools import chain, islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import IO, Any
 
@@ -77,9 +77,9 @@ def read_text(path: Path, label: str, encoding: str, decimal: str | None) -> tup
         if not filled:
             raise InputError("the file is empty")
         names = rows[place]
-        # Between commas, a quoted "1,234" is a thousand. Between semicolons, so may "1.234" be.
-        doubt = {",": "", ";": ",."}.get(separator, ",")
-        decimal = decimal or decimal_mark(chain.from_iterable(rows[place + 1 :]), doubt=doubt)
+        # Between commas, the point is the decimal mark and a quoted "1,234" is a thousand.
+        sample = zip_longest(*rows[place + 1 :])
+        decimal = decimal or decimal_mark(sample, strict=separator != ",")
 
         count = len(lines) - place - 1
         while block := file.read(1 << 22):

@@ -29,7 +29,7 @@ def _hounded(
     random: bool = True,
 ) -> list[float]:
     """An agent's mistakes, seed by seed, on the stream that the adversary builds against it."""
-    copies, seeds = lab.size((48, 30), (256, 100)) if random else (1, 1)
+    copies, seeds = lab.size((160, 30), (256, 100)) if random else (1, 1)
     return regrets(adversary(make(), hypotheses, horizon, width, copies=copies), make(), seeds)
 
 
@@ -99,7 +99,7 @@ def _converted(
 
 
 def apple_lemma_11(lab: Lab) -> Iterator[Check]:
-    """Some learner's expected mistakes are at most the least, over w, of AL_w + 2 sqrt((w - 1) T)."""
+    """Some learner's expected mistakes are at most AL_w + 2 sqrt((w - 1) T), at the best w."""
     n_items, horizon = lab.size((127, 300), (255, 2000))
     hypotheses = make_class("thresholds", n_items)
     bound = min(

@@ -18,7 +18,7 @@ from setlearn_agents.claims import (
     sets_realizable,
 )
 from setlearn_agents.claims.claim import FAILS_AS_PRINTED, Check, Claim, Finding
-from setlearn_agents.claims.figures import finding_picture
+from setlearn_agents.claims.figures import finding_pictures
 from setlearn_agents.claims.lab import Lab
 from setlearn_agents.study.sheets import csv_bytes
 from setlearn_agents.study.store import make_folder, write_atomically
@@ -81,7 +81,8 @@ def reproduce(
     for finding in pool(delayed(claim.test)(Lab(quick)) for claim in chosen):
         findings.append(finding)
         if out is not None:
-            write_atomically(Path(out, f"{finding.claim.name}.png"), finding_picture(finding))
+            for name, picture in finding_pictures(finding):
+                write_atomically(Path(out, name), picture)
         progress(len(findings), len(chosen))
     if out is not None:
         _write_tables(findings, Path(out))

@@ -1,6 +1,7 @@
-"""A finding as a figure: each check beside its bound, and the curves behind its slopes."""
+"""A finding in pictures: each check beside its bound, and the curves behind its slopes."""
 
 import textwrap
+from collections.abc import Iterator
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -9,19 +10,20 @@ from setlearn_agents.claims.claim import Check, Finding
 from setlearn_agents.study.drawing import COLOURS, canvas, encode, legend_below, log_scale, style
 
 
-def finding_picture(finding: Finding) -> bytes:
-    curves = [check for check in finding.checks if check.curve]
-    heights = [0.5 + 0.42 * len(finding.checks), *([3.2] if curves else [])]
-    with canvas(8.5, sum(heights) + 1.3 + 0.8 * bool(curves)) as sheet:
-        statement = textwrap.fill(finding.claim.statement, 100)
-        sheet.suptitle(
-            f"{finding.claim.name}: {finding.verdict}\n{statement}", x=0.01, ha="left", size=11
-        )
-        panels = sheet.subfigures(len(heights), squeeze=False, height_ratios=heights)[:, 0]
-        _checks(panels[0].add_subplot(), finding.checks)
-        if curves:
-            _curves(panels[1].add_subplot(), curves, *finding.claim.axes)
-        return encode(sheet)
+def finding_pictures(finding: Finding) -> Iterator[tuple[str, bytes]]:
+    """Each picture's file name and contents."""
+    claim, checks = finding.claim, finding.checks
+    with canvas(8.5, 1.8 + 0.42 * len(checks)) as sheet:
+        title = f"{claim.name}: {finding.verdict}\n{textwrap.fill(claim.statement, 100)}"
+        sheet.suptitle(title, x=0.01, ha="left", size=11)
+        _checks(sheet.add_subplot(), checks)
+        picture = encode(sheet)
+    yield f"{claim.name}.png", picture
+    if curves := [check for check in checks if check.curve]:
+        with canvas() as sheet:
+            _curves(sheet.add_subplot(title=claim.name), curves, *claim.axes)
+            picture = encode(sheet)
+        yield f"{claim.name}-slopes.png", picture
 
 
 def _checks(axes: Axes, checks: list[Check]) -> None:

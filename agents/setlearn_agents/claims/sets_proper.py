@@ -55,7 +55,7 @@ def sets_lemma_4(lab: Lab) -> Iterator[Check]:
 
 
 def _odds(transcript: list[Round], positives: Array, length: int) -> float:
-    """P'/P: a transcript's chance with independent labels, over that with a hidden random target."""
+    """P'/P: a transcript's chance with independent labels, over that with a random target."""
     draws = [(step.observation["recall_item"], 1) for step in transcript]
     draws += [
         (step.observation["precision_item"], step.observation["precision_label"])

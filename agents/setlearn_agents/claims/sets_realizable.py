@@ -121,7 +121,7 @@ def sets_appendix_c(lab: Lab) -> Iterator[Check]:
 
 
 def sets_exp3(lab: Lab) -> Iterator[Check]:
-    """EXP3 has regret at most sqrt(2 T N ln N), and does pay for N, though the VC dimension is 1."""
+    """EXP3 has regret at most sqrt(2 T N ln N), and pays for N though the VC dimension is 1."""
     sizes, (horizon, seeds) = (4, 16, 64), lab.size((1500, 3), (10_000, 20))
     envs = [sets(hypotheses=f"blocks:{size}", n_items=128, horizon=horizon) for size in sizes]
     bandit, smallest = (

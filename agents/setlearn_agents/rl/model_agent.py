@@ -25,12 +25,13 @@ def load_model(source: str | os.PathLike[str] | bytes) -> Any:
     try:
         contents = io.BytesIO(source if isinstance(source, bytes) else Path(source).read_bytes())
         with zipfile.ZipFile(contents) as archive:
-            saved = json.loads(archive.read("data"))
+            saved = {*json.loads(archive.read("data"))}
+            saved |= {"lstm"} if b"lstm_actor" in archive.read("policy.pth") else set()
     except (OSError, zipfile.BadZipFile, KeyError, ValueError) as error:
         raise InputError(f"cannot read {name} as a Stable-Baselines3 model: {error}") from None
-    # A file does not name its algorithm, but each saves a setting that the later ones here lack.
+    # A file does not name its algorithm, but each saves something that the later ones here lack.
     marks: dict[str, Any] = {
-        "_last_lstm_states": RecurrentPPO,
+        "lstm": RecurrentPPO,
         "clip_range": PPO,
         "exploration_fraction": DQN,
         "gae_lambda": A2C,

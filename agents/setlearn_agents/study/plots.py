@@ -55,10 +55,12 @@ def _curves(axes: Axes, section: Section, styles: Styles) -> None:
         mean, band = curves.mean(axis=0), np.nan_to_num(margin(curves))
         look = styles[row.agent.name]
         (line,) = axes.plot(rounds, mean, markevery=(0.1 + len(entries) % 5 / 40, 0.2), **look)
-        axes.fill_between(rounds, mean - band, mean + band, color=look["color"], alpha=0.15, lw=0)
         entries.append((line, _label(row)))
-        # A bad baseline may run off the top, or it would flatten the learners.
+        # A beaten baseline has no band and may run off the top, or it would drown the learners.
         if not row.is_baseline or row is section.rows[0]:
+            axes.fill_between(
+                rounds, mean - band, mean + band, color=look["color"], alpha=0.15, lw=0
+            )
             reach += [(mean - band).min(), (mean + band).max()]
         axes.set_xlim(0, rounds[-1])
 

@@ -87,7 +87,8 @@ def _settings(manifest: Manifest, results: Iterable[Result]) -> Iterator[str]:
     }
     yield _table([["name", "what", "arguments"], *lines.values()], texts=3)
     if manifest.source:
-        yield f"<details>{_tag('summary', 'The study file')}{_tag('pre', manifest.source)}</details>"
+        yield "<details>" + _tag("summary", "The study file")
+        yield _tag("pre", manifest.source) + "</details>"
 
     seeds = manifest.seeds
     shown = (

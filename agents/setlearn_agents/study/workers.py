@@ -4,6 +4,7 @@ import inspect
 import sys
 from collections.abc import Generator, Sequence
 from concurrent.futures import BrokenExecutor
+from typing import Any
 
 import cloudpickle
 
@@ -55,6 +56,11 @@ def on_cluster(runs: Runs, address: str) -> Results:
         client = distributed.Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
+    return _gather(client, runs, address)
+
+
+def _gather(client: Any, runs: Runs, address: str) -> Results:
+    from distributed import as_completed
 
     with client:
         jobs = dict.fromkeys(job for job, _ in runs)
@@ -65,7 +71,7 @@ def on_cluster(runs: Runs, address: str) -> Results:
             client.submit(_unpack_and_play, sent[job], seed, pure=False): (job, seed)
             for job, seed in runs
         }
-        for future in distributed.as_completed(list(waiting), loop=client.loop):
+        for future in as_completed(list(waiting), loop=client.loop):
             job, seed = waiting.pop(future)
             if future.cancelled():
                 raise WorkerError(f"the Dask scheduler at {address} was lost")

@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench
+
+demo: .venv/installed
+	$(BIN)/setlearn compare AppleTasting-v0 --data phishing --seeds 5 --jobs 2 \
+		--agents exp4at,optimistic-logistic,ppo,a2c,dqn --out results/apples
+	$(BIN)/setlearn compare PrecisionRecallSet-v0 --data phishing --horizon 1000 --seeds 5 --jobs 2 \
+		--agents april,min-consistent,census,ppo,dqn --out results/sets
+
+test: .venv/installed
+	$(BIN)/pytest -n 2
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/installed
+	$(BIN)/pip install --quiet -e ".[bench]"
+	for name in steps scale dimensions regret vowpal large_table training studies; do \
+		echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit 1; done
+
+# torch goes first and is pinned: left to Stable-Baselines3, it can pull several GB.
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet torch==2.13.0
+	$(BIN)/pip install --quiet -e ".[rl,dask,dev]"
+	touch $@

@@ -1,0 +1,30 @@
+"""Train PPO across episodes on batched copies, then score it and a theory agent in one way."""
+
+from stable_baselines3 import PPO
+from stable_baselines3.common.evaluation import evaluate_policy
+
+from setlearn_agents import VersionSpace
+from setlearn_agents.rl import AgentAsModel, ItemwisePolicy, make_batch_env
+
+GAME = {"hypotheses": "thresholds", "n_items": 16, "horizon": 50}
+
+env = make_batch_env("AppleTasting-v0", num_envs=32, **GAME)  # observes FeedbackHistory
+model = PPO(
+    ItemwisePolicy,
+    env,
+    gamma=0,
+    n_steps=50,
+    batch_size=400,
+    n_epochs=4,
+    learning_rate=0.003,
+    seed=0,
+)
+model.learn(20_000)
+
+plain = make_batch_env("AppleTasting-v0", num_envs=32, history=False, **GAME)
+theory = AgentAsModel(VersionSpace(), plain, seed=0)
+
+for name, policy, scoring in (("PPO", model, env), ("version-space", theory, plain)):
+    scoring.seed(1)  # the same targets and streams for both
+    mean, _ = evaluate_policy(policy, scoring, n_eval_episodes=320)
+    print(f"{name}: mean reward {mean:.1f}")

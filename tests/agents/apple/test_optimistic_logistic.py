@@ -1,0 +1,79 @@
+import gymnasium as gym
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import optimize, special
+
+from setlearn_agents import OptimisticLogistic, run_episode
+from setlearn_agents.apple.logistic import Posterior
+from setlearn_gym import APPLES, InputError, Table
+
+
+def table_of(features, labels):
+    return Table.from_frame(pd.DataFrame(features).assign(y=labels), "y")
+
+
+def mistakes(env, **params):
+    return np.mean([run_episode(env, OptimisticLogistic(**params), s).mistakes for s in range(5)])
+
+
+@pytest.mark.parametrize("label", [False, True])
+def test_an_update_is_the_laplace_approximation(label):
+    belief, row = Posterior(3), np.array([1.0, 4.0, -2.0])
+    belief.update(np.array([1.0, 1.0, 0.5]), True)
+    mean, precision = belief.mean.copy(), np.linalg.inv(belief.covariance)
+
+    def energy(w):
+        return (
+            (w - mean) @ precision @ (w - mean) / 2 + np.logaddexp(0, w @ row) - label * (w @ row)
+        )
+
+    mode = optimize.minimize(energy, mean, tol=1e-10).x
+    curvature = special.expit(mode @ row) * special.expit(-mode @ row)
+    belief.update(row, label)
+    assert belief.mean == pytest.approx(mode, abs=1e-4)
+    assert belief.covariance == pytest.approx(
+        np.linalg.inv(precision + curvature * np.outer(row, row)), abs=1e-4
+    )
+
+
+@pytest.mark.parametrize("costs", [(1, 1), (4, 1), (1, 4)])
+def test_it_comes_near_the_bayes_rule_for_its_costs(costs):
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(6000, 3))
+    chances = special.expit(features @ [2, -1, 0] + 0.5)
+    env = gym.make(APPLES, data=table_of(features, rng.random(6000) < chances), costs=costs)
+    episode = run_episode(env, OptimisticLogistic(), seed=0)
+    bayes = np.minimum(costs[0] * (1 - chances), costs[1] * chances).sum()
+    assert costs[0] * episode.false_positives + costs[1] * episode.false_negatives < 1.08 * bayes
+
+
+@pytest.mark.parametrize("first", [False, True])
+def test_it_follows_a_table_sorted_by_label(first):
+    features = np.random.default_rng(0).normal(size=(4000, 2))
+    env = gym.make(APPLES, data=table_of(features, (np.arange(4000) < 2000) == first), order="file")
+    assert max(mistakes(env), mistakes(env, forgetting=True)) < 400  # a constant makes 2,000
+
+
+def test_it_beats_the_best_stump_on_breast_cancer():
+    assert mistakes(gym.make(APPLES, data="breast-cancer")) < 47
+
+
+def test_outside_an_environment_it_decides_as_inside():
+    env, inside = gym.make(APPLES, data="phishing", order="file", horizon=300), OptimisticLogistic()
+    run_episode(env, inside, seed=0)
+    table, outside = env.unwrapped.game.table, OptimisticLogistic().begin(9, seed=0)
+    rows = table.standardised(np.arange(300))
+    for row, label in zip(rows, table.labels, strict=False):
+        if outside.accepts(row):
+            outside.observe(row, label)
+    assert outside.probabilities(rows) == pytest.approx(inside.probabilities(rows))
+
+
+def test_a_bad_row_or_label_is_named():
+    learner = OptimisticLogistic().begin(2)
+    for row in ([1.0], [1.0, np.nan], [[1.0, 2.0]]):
+        with pytest.raises(InputError, match="features must be a row of 2 finite numbers"):
+            learner.accepts(row)
+    with pytest.raises(InputError, match="label must be 0 or 1, not -1"):
+        learner.observe([1, 2], -1)

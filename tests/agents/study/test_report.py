@@ -1,0 +1,89 @@
+import base64
+import csv
+import shlex
+from html.parser import HTMLParser
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from setlearn_agents import compare
+from setlearn_agents.study import open_study
+from setlearn_agents.study.statistics import bootstrap
+from setlearn_gym import APPLES, SETS
+
+NASTY = ["<script>alert(1)</script>", "=1+1", "_$x_$ & \\frac", "[bold]@me[/x]"]
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.links, self.texts = set(), [], []
+        self.feed(Path(path).read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.texts.append(data)
+
+    def words_in_figures(self):
+        pictures = (base64.b64decode(link.partition(",")[2]) for link in self.links)
+        return " ".join(text for svg in pictures for text in ElementTree.fromstring(svg).itertext())
+
+
+def test_the_report_stands_alone_and_its_command_repeats_the_study(setlearn):
+    words = ("compare", APPLES, "--agents", "exp4at", "--seeds", "4", "--out", "my results")
+    setlearn(*words)
+    page = Page("my results/report.html")
+    assert page.links
+    assert all(link.startswith("data:image/svg+xml;base64,") for link in page.links)
+    assert not page.tags & {"script", "link", "iframe"}
+    assert shlex.join(["setlearn", *words]) in page.texts
+    assert {"95% bootstrap interval", "Settings"} <= set(page.texts)
+    for label in ("round", "regret (mean and 95% interval)", "bound for exp4at"):
+        assert label in page.words_in_figures()
+
+
+def test_agents_names_stay_text(setlearn):
+    compare(APPLES, dict.fromkeys(NASTY, "exp4at"), 2, out="out")
+    done, page = setlearn("report", "out"), Page("out/report.html")
+    assert "script" not in page.tags
+    for name in NASTY:
+        assert name in page.texts
+        assert name in page.words_in_figures()
+        assert name in done.stdout
+    with Path("out/runs.csv").open() as file:
+        assert "'=1+1" in {row["agent"] for row in csv.DictReader(file)}
+    assert "=1+1" in set(open_study("out").runs["agent"])
+
+
+@pytest.mark.parametrize("name", NASTY)
+def test_file_and_column_names_stay_text(name, setlearn):
+    file = name.replace("/", "").replace("\\", "") + ".csv"
+    Path(file).write_text(f"{name},y\n1,0\n2,0\n3,1\n")
+    done = setlearn("compare", APPLES, f"--data={file}", "--label", "y", "--seeds", 2)
+    page = Page("results/report.html")
+    assert "script" not in page.tags
+    assert f"here {name} > 2" in done.stdout
+    assert f"here {name} > 2" in " ".join(page.texts)
+    assert file in page.words_in_figures()
+
+
+def test_differences_are_paired_by_seed():
+    # On the same target, nothing loses T/2 and everything T/2 - T |target| / 2n.
+    study = compare(SETS, ["everything"], 5, hypotheses="blocks:4", horizon=80)
+    assert study.sections[0].differences()[1] == [
+        "everything",
+        "nothing",
+        "-10.0",
+        "-10.0 to -10.0",
+    ]
+
+
+def test_the_bootstrap_agrees_with_the_normal_interval_on_a_large_sample():
+    values = np.random.default_rng(0).normal(size=900)
+    expected = values.mean() + np.array([-1.96, 1.96]) * values.std() / 30
+    assert bootstrap(values) == pytest.approx(expected, abs=0.006)

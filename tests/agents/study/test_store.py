@@ -1,0 +1,205 @@
+import errno
+import json
+import os
+import random
+import shutil
+import signal
+import sys
+import time
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from cases import small_table
+from processes import figures, start, stored, wait_until
+from setlearn_agents import compare
+from setlearn_agents.study import open_study
+from setlearn_gym import APPLES
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="uses process groups")
+QUICK = ("compare", APPLES, "--agents", "exp4at", "--horizon", 20, "--seeds", 3)
+SLOW = ("compare", APPLES, "--agents", "own_agents:Slow,exp4at", "--horizon", 20, "--seeds", 60)
+
+
+def stamps(folder):
+    return {path.name: path.stat().st_mtime_ns for path in stored(folder)}
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    out = tmp_path_factory.mktemp("undisturbed")
+    start(*SLOW, "--out", out).communicate()
+    return figures(out)
+
+
+def test_a_resume_runs_only_what_is_missing(tmp_path):
+    compare(APPLES, ["exp4at"], 2, out=tmp_path)
+    before = stamps(tmp_path)
+    more = compare(APPLES, ["patient", "exp4at"], 3, out=tmp_path)
+    assert before.items() < stamps(tmp_path).items()
+    assert (len(before), len(stamps(tmp_path)), len(more.runs)) == (6, 12, 12)
+
+
+def test_the_key_holds_the_datas_contents_and_the_arguments(tmp_path):
+    for table, noise in (
+        (small_table(seed=0), 0),
+        (small_table(seed=0), 0),
+        (small_table(seed=4), 0),
+        (small_table(seed=4), 0.1),
+    ):
+        compare(APPLES, ["always-1"], 1, out=tmp_path, data=table, noise=noise)
+    assert len(stored(tmp_path)) == 3 * 2
+
+
+def test_an_edit_to_a_users_agent_makes_its_runs_stale(tmp_path):
+    for taste in (1, 0):
+        source = (
+            f"from own_agents import Slow\nclass Mine(Slow):\n  def act(self, o): return {taste}\n"
+        )
+        (tmp_path / "edited.py").write_text(source + "#" * taste)
+        start(
+            "compare", APPLES, "--agents", "edited:Mine", "--seeds", 2, cwd=tmp_path
+        ).communicate()
+        regrets = pd.read_csv(tmp_path / "results/runs.csv").groupby("agent")["regret"].sum()
+        assert regrets["edited:Mine"] == regrets[f"always-{taste}"]
+
+
+def test_a_run_is_small_plain_json_with_its_format_and_versions(tmp_path):
+    compare(APPLES, ["always-1"], 1, out=tmp_path, horizon=50_000)
+    run = json.loads(stored(tmp_path)[0].read_text())
+    assert (run["format"], len(run["curve"]), run["rounds"][-1]) == (1, 200, 50_000)
+    assert run["curve"][-1] == run["regret"]
+    assert {"python", "setlearn-gym", "gymnasium", "numpy"} <= set(run["versions"])
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_failed_run_is_recorded_and_tried_again(jobs, tmp_path, monkeypatch):
+    command = (
+        "compare",
+        APPLES,
+        "--agents",
+        "own_agents:Flaky,exp4at",
+        "--seeds",
+        2,
+        "--jobs",
+        jobs,
+    )
+    monkeypatch.setenv("FLAKY", "no apples today")
+    process = start(*command, cwd=tmp_path)
+    assert "own_agents:Flaky failed in 2 run(s)" in process.communicate()[0]
+    assert process.returncode == 1
+    runs = pd.read_csv(tmp_path / "results/runs.csv")
+    assert (
+        runs["error"]
+        .dropna()
+        .str.startswith("RuntimeError: no apples today (own_agents.py")
+        .tolist()
+        == [True] * 2
+    )
+    assert runs["regret"].notna().sum() == 6
+
+    monkeypatch.delenv("FLAKY")
+    process = start(*command, cwd=tmp_path)
+    process.communicate()
+    assert process.returncode == 0
+    assert pd.read_csv(tmp_path / "results/runs.csv")["error"].isna().all()
+
+
+def test_a_worker_that_dies_ends_the_study_with_a_message(tmp_path):
+    process = start("compare", APPLES, "--agents", "own_agents:Fatal", "--jobs", 2, cwd=tmp_path)
+    assert "a worker process died" in process.communicate()[1].splitlines()[-1]
+    assert process.returncode == 2
+
+
+@posix
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_killed_at_random_moments_and_resumed(jobs, undisturbed, tmp_path):
+    chance = random.Random(jobs)
+    for _ in range(3):
+        enough = len(stored(tmp_path)) + chance.randint(1, 12)
+        process = start(*SLOW, "--out", tmp_path, "--jobs", jobs)
+        wait_until(lambda enough=enough: len(stored(tmp_path)) >= enough)
+        time.sleep(chance.random() / 50)
+        os.killpg(process.pid, signal.SIGKILL)
+        process.communicate()
+    assert "run(s) are missing" in str(open_study(tmp_path))
+    start(*SLOW, "--out", tmp_path).communicate()
+    assert figures(tmp_path) == undisturbed
+
+
+@posix
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_ctrl_c_keeps_the_finished_runs_and_says_so(jobs, undisturbed, tmp_path):
+    def as_in_a_terminal():
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    process = start(*SLOW, "--out", tmp_path, "--jobs", jobs, preexec_fn=as_in_a_terminal)
+    wait_until(lambda: len(stored(tmp_path)) >= 10)
+    os.killpg(process.pid, signal.SIGINT)
+    errors = process.communicate()[1]
+    assert (process.returncode, "Traceback" in errors) == (130, False)
+    assert "the same command resumes" in errors
+    kept = stamps(tmp_path)
+    start(*SLOW, "--out", tmp_path).communicate()
+    assert kept.items() < stamps(tmp_path).items()
+    assert figures(tmp_path) == undisturbed
+
+
+def test_two_processes_on_one_folder(undisturbed, tmp_path):
+    processes = [start(*SLOW, "--out", tmp_path) for _ in range(2)]
+    assert [(process.communicate(), process.returncode)[1] for process in processes] == [0, 0]
+    assert figures(tmp_path) == undisturbed
+    assert not open_study(tmp_path).remarks
+
+
+def test_a_full_disk_loses_no_finished_run(setlearn, monkeypatch):
+    room = iter(range(5))
+
+    def fsync(descriptor):
+        if next(room, None) is None:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fsync)
+        done = setlearn(*QUICK)
+    assert done.returncode == 2
+    assert "No space left on device; the finished runs are kept" in done.stderr.splitlines()[-1]
+    kept = stamps("results")
+    assert len(kept) == len(list(Path("results/runs").iterdir())) == 4
+    assert setlearn(*QUICK).returncode == 0
+    assert kept.items() < stamps("results").items()
+
+
+@pytest.mark.parametrize("length", [0, 100])
+def test_a_truncated_file_costs_that_run_alone(length, setlearn):
+    setlearn(*QUICK)
+    whole, kept, broken = figures("results"), stamps("results"), stored("results")[4]
+    os.truncate(broken, length)
+    assert f"{broken} is damaged" in setlearn("report", "results").stdout
+    os.truncate("results/study.json", length)
+    assert (
+        "study.json is damaged; run the study's command again"
+        in setlearn("report", "results").stderr
+    )
+    assert f"{broken} was damaged" in setlearn(*QUICK).stdout
+    assert figures("results") == whole
+    assert [name for name, _ in kept.items() - stamps("results").items()] == [broken.name]
+
+
+def test_a_later_format_is_refused_and_left_alone(setlearn):
+    Path("results").mkdir()
+    Path("results/study.json").write_text('{"format": 2}')
+    for command in (QUICK, ("report", "results")):
+        assert "has format 2, but this release reads format 1" in setlearn(*command).stderr
+    assert Path("results/study.json").read_text() == '{"format": 2}'
+
+
+def test_a_store_of_format_1_opens_whole_and_resumes(setlearn, tmp_path):
+    """format-1/ is a kept example. Never rewrite it: a new format gets a folder of its own."""
+    shutil.copytree(Path(__file__).with_name("format-1"), "kept")
+    expected, before = pd.read_csv("kept/runs.csv"), stamps("kept")
+    for command in (("report", "kept"), ("run", "kept/study.toml", "--out", "kept")):
+        assert setlearn(*command).returncode == 0
+        pd.testing.assert_frame_equal(pd.read_csv("kept/runs.csv")[expected.columns], expected)
+    assert stamps("kept") == before

@@ -1,0 +1,37 @@
+"""Every environment, feedback mode and wrapper, by name."""
+
+import gymnasium as gym
+
+from setlearn_gym import APPLES, SETS
+from setlearn_gym.wrappers import FeedbackHistory, HypothesisActions, RecordRegret
+
+_GAMES = {
+    "sets-random": (SETS, {"n_items": 6}),
+    "sets-both": (SETS, {"n_items": 6, "feedback": "both", "available": [0, 2, 3], "noise": 0.2}),
+    "sets-recall": (SETS, {"hypotheses": [[1, 0, 1], [0, 1, 0]], "feedback": "recall"}),
+    "sets-data": (SETS, {"data": "phishing"}),
+    "apples": (APPLES, {"n_items": 6, "noise": 0.1}),
+    "apples-full": (APPLES, {"n_items": 6, "feedback": "full", "costs": [2, 1]}),
+    "apples-data": (APPLES, {"data": "breast-cancer"}),
+}
+_WRAPPERS = {
+    "plain": [],
+    "regret": [RecordRegret],
+    "history": [FeedbackHistory],
+    "actions": [HypothesisActions],
+    "all": [FeedbackHistory, RecordRegret, HypothesisActions],
+}
+SETUPS = [
+    f"{game}/{wrappers}"
+    for game in _GAMES
+    for wrappers in _WRAPPERS
+    if game.startswith("sets") or HypothesisActions not in _WRAPPERS[wrappers]
+]
+
+
+def build(setup):
+    game, wrappers = setup.split("/")
+    env = gym.make(_GAMES[game][0], horizon=20, **_GAMES[game][1])
+    for wrapper in _WRAPPERS[wrappers]:
+        env = wrapper(env)
+    return env
