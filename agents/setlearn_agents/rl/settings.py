@@ -21,9 +21,9 @@ _COMMON: dict[str, dict[str, Any]] = {
 
 # The learning rate and the hidden layers, by what the learner observes.
 TUNED: dict[str, dict[str, tuple[float, list[int]]]] = {
-    "items": {"ppo": (0.003, [64, 64]), "a2c": (0.1, []), "dqn": (0.03, [64, 64])},
+    "items": {"ppo": (0.003, [64, 64]), "a2c": (0.003, [64, 64]), "dqn": (0.03, [64, 64])},
     "features": {"ppo": (0.003, [64, 64]), "a2c": (0.003, [64, 64]), "dqn": (0.001, [64, 64])},
-    "sets": {"ppo": (0.1, []), "a2c": (0.03, []), "dqn": (0.0003, [64, 64])},
+    "sets": {"ppo": (0.1, []), "a2c": (0.1, []), "dqn": (0.0003, [64, 64])},
 }
 
 

@@ -21,10 +21,10 @@ from setlearn_gym.limits import check_limit
 from setlearn_gym.wrappers import vector
 from setlearn_gym.wrappers.inner import single_env
 
-POLICIES: dict[str, tuple[Any, Any]] = {
-    "itemwise": (PPO, ItemwisePolicy),
-    "mlp": (PPO, "MlpPolicy"),
-    "recurrent": (RecurrentPPO, RecurrentPolicy),
+POLICIES: dict[str, tuple[Any, Any, dict[str, Any]]] = {
+    "itemwise": (PPO, ItemwisePolicy, {}),
+    "mlp": (PPO, "MlpPolicy", {}),
+    "recurrent": (RecurrentPPO, RecurrentPolicy, {"lstm_hidden_size": 64}),
 }
 COPIES, ROLLOUT = 32, 50
 SETTINGS = {"gamma": 0.0, "n_steps": ROLLOUT, "batch_size": 400, "n_epochs": 4}
@@ -68,7 +68,7 @@ def train(
     **arguments: Any,
 ) -> Training:
     """Train PPO (`policy` "itemwise" or "mlp") or RecurrentPPO ("recurrent") for about `steps`."""
-    algorithm, network = POLICIES[choice("policy", policy, POLICIES)]
+    algorithm, network, sizes = POLICIES[choice("policy", policy, POLICIES)]
     steps, seed = whole_number("steps", steps), whole_number("seed", seed, least=0)
     if fixed := [key for key in ("data", "stream", "target", "targets") if key in arguments]:
         raise InputError(f"train splits the class into targets, so it cannot take {fixed[0]}")
@@ -80,7 +80,15 @@ def train(
     with isolated():
         env = make_batch_env(env_id, COPIES, history=history, targets=parts[0], **arguments)
         rate = LinearSchedule(LEARNING_RATE, 0.1 * LEARNING_RATE, 1.0)
-        model = algorithm(network, env, learning_rate=rate, seed=seed, device="cpu", **SETTINGS)
+        model = algorithm(
+            network,
+            env,
+            learning_rate=rate,
+            seed=seed,
+            device="cpu",
+            policy_kwargs=dict(sizes),
+            **SETTINGS,
+        )
         points: list[tuple[float, ...]] = []
 
         def measure() -> None:

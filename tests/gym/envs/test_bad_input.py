@@ -107,7 +107,8 @@ from setlearn_gym.wrappers import HypothesisActions
 from setlearn_agents import make_agent, run_episode
 
 def plays(name, env_id):
-    return lambda: run_episode(gym.make(env_id, hypotheses="intervals", n_items=10**5), make_agent(name))
+    env = gym.make(env_id, hypotheses="intervals", n_items=10**5)
+    return lambda: run_episode(env, make_agent(name))
 
 for attempt in [
     lambda: gym.make(SETS, n_items=10**12),
