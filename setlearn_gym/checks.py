@@ -67,7 +67,7 @@ def as_array(name: str, value: object, expected: str) -> Array:
 def binary(name: str, array: Array) -> Mask:
     """A boolean copy of an array that holds only 0 and 1."""
     mask: Mask = array.astype(bool)
-    if array.dtype != bool and (bad := mask != array).any():
+    if array.dtype != bool and np.count_nonzero(bad := mask != array):
         where = ", ".join(map(str, np.unravel_index(bad.argmax(), bad.shape)))
         raise wrong(f"{name}[{where}]" if where else name, array.flat[bad.argmax()], "0 or 1")
     return mask

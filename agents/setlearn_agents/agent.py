@@ -22,6 +22,7 @@ class Agent(ABC):
     feedbacks: ClassVar[tuple[str, ...] | None] = None  # None: any
     needs_realizable: ClassVar[bool] = False  # its bound assumes that some member is never wrong
     ignores_costs: ClassVar[bool] = False
+    needs_plain_spaces: ClassVar[bool] = False  # no wrapper may change observations or actions
 
     def reset(self, task: Any, seed: int | None = None) -> None:
         """Forget everything and take up `task`, which is `env.unwrapped.task`."""
@@ -77,9 +78,18 @@ def with_regret(env: gym.Env[Any, Any]) -> tuple[gym.Env[Any, Any], RecordRegret
 def run_episode(env: gym.Env[Any, Any], agent: Agent, seed: int | None = None) -> Episode:
     """Play one episode. The seed fixes the environment's draws, and gives the agent its own."""
     seed = None if seed is None else whole_number("seed", seed, least=0)
-    task = single_env(env, "run_episode").task
+    inner = single_env(env, "run_episode")
+    plain = (env.observation_space, env.action_space) == (
+        inner.observation_space,
+        inner.action_space,
+    )
+    if not plain and getattr(agent, "needs_plain_spaces", False):
+        raise InputError(
+            f"{type(agent).__name__} needs the environment's own observations and actions, "
+            f"but a wrapper changes them in {env}"
+        )
     env, recorder = with_regret(env)
-    agent.reset(task, derived_seed(seed))
+    agent.reset(inner.task, derived_seed(seed))
     observation, _ = env.reset(seed=seed)
     terminated = truncated = False
     while not (terminated or truncated):

@@ -47,6 +47,9 @@ def encode(name: str, column: Any, decimal: str) -> Encoded:
     if all(is_date(cell) for cell, count in zip(cells[:1000], rows, strict=False) if count):
         return Encoded(remark=_DATES)
 
+    if column.dtype.name == "category":  # the user has said so, even of numbers
+        return _categories(name, keys, codes, rows)
+
     values = _parse(cells, rows, decimal)
     parsed = ~np.isnan(values)
     strays = np.flatnonzero(~parsed & (rows > 0))

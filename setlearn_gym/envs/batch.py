@@ -50,6 +50,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
 
+        self._everyone = np.ones(self.num_envs, dtype=bool)
         self.truth: Any = None
         self.round = 0  # rounds played in this episode: 0 right after any reset
         self.final_observation: Batch = {}
@@ -100,7 +101,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
 
     def for_all(self, info: dict[str, Any]) -> dict[str, Any]:
         """`info` with Gymnasium's masks, which say that every copy has each key."""
-        return info | {f"_{key}": np.ones(self.num_envs, dtype=bool) for key in info}
+        return info | {f"_{key}": self._everyone.copy() for key in info}
 
     def render(self) -> Any:
         if self.render_mode is None or self._scene is None:

@@ -57,8 +57,9 @@ class _Sets:
             padded[:, :n] = masks
         self.words = np.packbits(padded.ravel()).view(f"u{word // 8}").reshape(copies, -1)
         self.sizes = _count(self.words)
-        self._cells = np.flatnonzero(masks) if self.sizes.any() else np.zeros(1, dtype=int)
-        self._starts = np.cumsum(self.sizes) - self.sizes
+        cells = masks.ravel().nonzero()[0]
+        self._cells = cells if len(cells) else np.zeros(1, dtype=int)
+        self._starts = self.sizes.cumsum() - self.sizes
         self._rows = np.arange(0, masks.size, n)
         self._empty = self.sizes == 0
 
@@ -71,5 +72,5 @@ class _Sets:
 
 
 def _count(words: Array) -> Array:
-    counts: Array = np.bitwise_count(words).sum(axis=1, dtype=np.intp)
-    return counts
+    counts: Array = np.bitwise_count(words).astype(np.intp)
+    return counts[:, 0] if words.shape[1] == 1 else counts.sum(axis=1)

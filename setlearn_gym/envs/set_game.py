@@ -105,15 +105,16 @@ class SetGame(Game):
         return 1 - (info["precision"] + info["recall"]) / 2
 
     def comparators(self, truth: Mask) -> Comparators:
-        sizes = truth.sum(axis=1)
+        sizes, available = truth.sum(axis=1), self.task.available
         listed = self.listed_for(len(truth))
         if listed is None:
             masks = np.array([self._best(target) for target in truth])
         else:
-            listed = listed * self.task.available
-            scores = expected_reward(truth @ listed.T, listed.sum(axis=1), sizes[:, None])
+            scores = expected_reward(truth @ listed.T, listed @ available, sizes[:, None])
             masks = listed[scores.argmax(axis=1)] > 0
-        scores = expected_reward((masks & truth).sum(axis=1), masks.sum(axis=1), sizes)
+        scores = expected_reward(
+            (masks & truth).sum(axis=1), (masks & available).sum(axis=1), sizes
+        )
         return Comparators(
             masks, scores, np.broadcast_to(1 - scores, (self.task.horizon, len(truth)))
         )

@@ -22,7 +22,7 @@ Score = Callable[[float, float], float]
 
 
 class Vertex(NamedTuple):
-    """A member, cut to the available items."""
+    """A member. Its size counts the available items only."""
 
     mask: Mask
     hits: int
@@ -56,8 +56,9 @@ def best_vertex(
 
     def visit(gain: int, cost: int) -> _Tangent:
         nonlocal best, best_score
-        mask = oracle(gain, cost) & available
-        vertex = Vertex(mask, int(counts[mask[items]].sum()), int(np.count_nonzero(mask)))
+        mask = oracle(gain, cost)
+        size = int(np.count_nonzero(mask & available))
+        vertex = Vertex(mask, int(counts[mask[items]].sum()), size)
         value = score(vertex.hits, vertex.size)
         if value > best_score and allowed(vertex):
             best, best_score = vertex, value

@@ -12,7 +12,7 @@ from cases import small_table
 from setlearn_agents import APRIL, Agent, Probe, Repeat, make_agent, run_episode
 from setlearn_agents.registry import AGENTS
 from setlearn_gym import APPLES, SETS, InputError, Table
-from setlearn_gym.wrappers import RecordRegret
+from setlearn_gym.wrappers import FeedbackHistory, HypothesisActions, RecordRegret
 
 pytestmark = pytest.mark.filterwarnings("ignore:stage 1 of APRIL")
 
@@ -141,6 +141,12 @@ def test_a_task_that_the_theorem_does_not_cover_is_refused_at_reset(
 ):
     with pytest.raises(InputError, match=message):
         build(name).reset(gym.make(env_id, **arguments).unwrapped.task)
+
+
+@pytest.mark.parametrize("wrapper", [FeedbackHistory, HypothesisActions])
+def test_a_wrapper_meant_for_rl_is_named(wrapper):
+    with pytest.raises(InputError, match=f"own observations and actions.*{wrapper.__name__}"):
+        run_episode(wrapper(gym.make(SETS)), APRIL())
 
 
 def test_every_class_is_exported():

@@ -12,6 +12,7 @@ class AppleAgent(Agent):
     """Write `decide`, and `update` or `skip`. `self.features` holds the item's, with a table."""
 
     problems = (APPLES,)
+    needs_plain_spaces = True
     ignores_costs = True
     learns_from_discards: ClassVar[bool] = False  # matters only with feedback="full"
     task: AppleTask

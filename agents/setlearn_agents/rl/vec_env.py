@@ -33,13 +33,14 @@ class BatchVecEnv(VecEnv):
 
     def step_wait(self) -> tuple[Any, Any, Any, list[dict[str, Any]]]:
         observations, rewards, terminated, truncated, info = self.batch.step(self._actions)
-        played = info.get("final_info", info)
-        columns = {key: values.tolist() for key, values in played.items() if key[0] != "_"}
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        columns = info.get("final_info", info)
         if "final_obs" in info:
-            columns["terminal_observation"] = info["final_obs"]
-        infos = [
-            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
-        ]
+            columns = columns | {"terminal_observation": info["final_obs"]}
+        for key, values in columns.items():
+            if key[0] != "_":  # Gymnasium's masks
+                for own, value in zip(infos, values.tolist(), strict=True):
+                    own[key] = value
         return observations, rewards.astype("float32"), terminated | truncated, infos
 
     def close(self) -> None:

@@ -35,6 +35,7 @@ class SetAgent(Agent):
     """Keep the next set, a boolean mask, in `self.play`: set it in `start` and in `update`."""
 
     problems = (SETS,)
+    needs_plain_spaces = True
     task: SetTask
     play: Mask
 

@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import json
+import pickle
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from setlearn_gym import HypothesisClass, Table
+from setlearn_gym import HypothesisClass, InputError, Table
 
 
 def digest(value: object) -> str:
@@ -27,16 +28,22 @@ def _stand_in(value: object) -> object:
         return [str(value.dtype), value.shape, _stand_in(value.tobytes())]
     if isinstance(value, bytes):
         return hashlib.sha256(value).hexdigest()
-    return [_stand_in(cloudpickle.dumps(value)), code_of(type(value))]
+    try:
+        state = cloudpickle.dumps(value)
+    except (TypeError, pickle.PicklingError) as error:
+        raise InputError(
+            f"each run needs a copy of the {type(value).__name__}, but: {error}; give its class"
+        ) from error
+    return [_stand_in(state), _code_of(value if hasattr(value, "__qualname__") else type(value))]
 
 
-def code_of(factory: Any) -> str | None:
+def _code_of(factory: Any) -> str | None:
     """A hash of the file that defines a user's class, so that an edit makes its runs stale."""
-    if getattr(factory, "__module__", "").partition(".")[0] in ("setlearn_agents", "setlearn_gym"):
+    if str(factory.__module__).partition(".")[0] in ("setlearn_agents", "setlearn_gym"):
         return None
     try:
         return hashlib.sha256(Path(inspect.getfile(factory)).read_bytes()).hexdigest()
-    except (TypeError, OSError):  # it was typed at a prompt
+    except (TypeError, OSError):  # it was typed at a prompt, and so its pickle holds its code
         return None
 
 

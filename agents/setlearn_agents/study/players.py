@@ -9,7 +9,6 @@ import gymnasium as gym
 
 from setlearn_agents.agent import run_episode
 from setlearn_agents.registry import AGENTS, ONLINE_RL, build_agent, check_agent, find_agent
-from setlearn_agents.study.identity import code_of
 from setlearn_gym import APPLES, SETS, InputError
 from setlearn_gym.wrappers import Episode
 
@@ -34,10 +33,10 @@ class Player:
                 raise InputError(f"cannot read the model {spec}: {error.strerror}") from None
         if isinstance(spec, str):
             return cls(spec, params, None if spec in ONLINE_RL else find_agent(spec))
-        agent = spec() if isinstance(spec, type) else spec
-        name = {kind: name for name, kind in AGENTS.items()}.get(type(agent), type(agent).__name__)
-        check_agent(name, agent)
-        return cls(name, {}, type(agent), agent)
+        kind = spec if isinstance(spec, type) else type(spec)
+        name = {known: name for name, known in AGENTS.items()}.get(kind, kind.__name__)
+        check_agent(name, spec)
+        return cls(name, {}, kind, None if spec is kind else spec)
 
     @property
     def problems(self) -> tuple[str, ...]:
@@ -46,7 +45,8 @@ class Player:
     def identity(self) -> object:
         if self.given is not None:
             return self.given
-        return [self.name, self.params, code_of(self.factory)]
+        ours = self.name in ONLINE_RL or self.factory is AGENTS.get(self.name)
+        return [self.name, self.params, None if ours else self.factory]
 
     def build(self) -> Any:
         if isinstance(self.given, bytes):

@@ -1,9 +1,13 @@
 """Where runs are played, to the same results: here, in other processes, or on a Dask cluster."""
 
 import inspect
+import os
 import sys
+import threading
+import time
 from collections.abc import Generator, Sequence
 from concurrent.futures import BrokenExecutor
+from functools import cache
 from typing import Any
 
 import cloudpickle
@@ -41,9 +45,28 @@ def locally(runs: Runs, processes: int) -> Results:
 
     pool = Parallel(processes, return_as="generator_unordered")
     try:
-        yield from pool(delayed(play)(job, seed) for job, seed in runs)
+        yield from pool(delayed(_play_for)(os.getpid(), job, seed) for job, seed in runs)
     except BrokenExecutor:
         raise WorkerError("a worker process died, perhaps for lack of memory") from None
+
+
+def _play_for(parent: int, job: Job, seed: int) -> Result:
+    if parent != os.getpid():
+        _end_with_parent()
+    return play(job, seed)
+
+
+@cache
+def _end_with_parent() -> None:
+    """A worker whose study was killed would otherwise play on, and then idle for minutes."""
+    parent = os.getppid()
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def on_cluster(runs: Runs, address: str) -> Results:

@@ -1,4 +1,5 @@
 import re
+import threading
 
 import gymnasium as gym
 import numpy as np
@@ -44,6 +45,17 @@ def test_agents_can_be_objects_classes_paths_and_labelled():
     assert regrets["usual"] == regrets["twin"] != regrets["slow start"]
     assert not hasattr(agent, "task")
     assert "own_agents:Slow" in set(compare(APPLES, ["own_agents:Slow"], 1).runs["agent"])
+
+
+def test_an_agent_that_cannot_be_copied_enters_as_a_class():
+    class Locked(own_agents.Slow):
+        def __init__(self):
+            super().__init__(seconds=0)
+            self.lock = threading.Lock()
+
+    with pytest.raises(InputError, match=r"each run needs a copy of the Locked.*give its class"):
+        compare(APPLES, [Locked()], 1)
+    assert compare(APPLES, [Locked], 1).failures == 0
 
 
 def test_two_processes_give_the_results_of_one():

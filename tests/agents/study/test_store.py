@@ -146,6 +146,15 @@ def test_ctrl_c_keeps_the_finished_runs_and_says_so(jobs, undisturbed, tmp_path)
     assert figures(tmp_path) == undisturbed
 
 
+@posix
+def test_workers_end_when_their_study_is_killed(tmp_path):
+    process = start(*SLOW, "--seeds", 400, "--out", tmp_path, "--jobs", 2)
+    wait_until(lambda: len(stored(tmp_path)) >= 100)
+    process.kill()
+    process.communicate(timeout=60)  # it returns once no process holds the pipes
+    assert process.returncode == -signal.SIGKILL
+
+
 def test_two_processes_on_one_folder(undisturbed, tmp_path):
     processes = [start(*SLOW, "--out", tmp_path) for _ in range(2)]
     assert [(process.communicate(), process.returncode)[1] for process in processes] == [0, 0]

@@ -166,6 +166,10 @@ def test_a_column_that_gives_the_label_away_is_warned_of(values):
         with_column(values)
 
 
+def test_numbers_marked_as_categories_stay_so():
+    assert with_column(pd.Categorical([7, 9, 7])).feature_names == ("base", "x=7", "x=9")
+
+
 def test_rare_categories_share_a_level():
     table = with_column([f"town {i % 150}" for i in range(200)])
     assert (len(table.feature_names), table.feature_names[-1]) == (102, "x=(other)")

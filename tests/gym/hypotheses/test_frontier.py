@@ -13,8 +13,8 @@ from setlearn_gym.hypotheses import best_vertex
 def assert_finds_the_best(hypotheses, listed, target, available):
     total = int(target.sum())
     best = best_vertex(hypotheses, target, available, lambda h, s: expected_reward(h, s, total))
-    assert (listed & available == best.mask).all(axis=1).any()
-    assert brute.reward(best.mask, target) == max(
+    assert (listed == best.mask).all(axis=1).any()
+    assert brute.reward(best.mask & available, target) == max(
         brute.reward(row & available, target) for row in listed
     )
 

@@ -28,7 +28,8 @@ def test_set_regret_equals_brute_force(matrix, feedback, data):
     best = max(brute.reward(row & available, target) for row in matrix)
     gaps = (float(best - brute.reward(action & available, target)) for action in actions)
     assert regrets(env, actions) == pytest.approx(list(accumulate(gaps)))
-    assert brute.reward(env.best_hypothesis, target) == best
+    assert brute.reward(env.best_hypothesis & available, target) == best
+    assert (matrix == env.best_hypothesis).all(axis=1).any()
     assert env.episodes[-1].best_score == pytest.approx(float(best))
 
 
