@@ -1,7 +1,7 @@
 """Policies trained across episodes, beside the theory agents on held-out targets.
 
-It also measures the share of PPO's time that goes to the environment, and draws the figure of
-docs/theory-against-rl.md if given a file's name.
+It also measures the share of PPO's time that goes to the environment, and draws the figures of
+docs/theory-against-rl.md if given a folder.
 """
 
 import sys
@@ -15,18 +15,17 @@ from stable_baselines3 import PPO
 
 from harness import report, seconds
 from setlearn_agents import make_agent, run_episode
-from setlearn_agents.rl import ModelAgent, OnlineLearner, make_batch_env, train
-from setlearn_agents.rl.training import COPIES, SETTINGS
+from setlearn_agents.rl import ItemwisePolicy, ModelAgent, OnlineLearner, make_batch_env, train
+from setlearn_agents.rl.training import COPIES, POLICIES, SETTINGS, STEPS
 from setlearn_agents.study.drawing import GREY, canvas, encode, legend_below, style
 from setlearn_gym import APPLES, SETS
 
 GAME = {"n_items": 16, "horizon": 50}
 RIVALS = {APPLES: "version-space", SETS: "min-consistent"}
-STEPS = {"itemwise": 500_000, "mlp": 500_000, "recurrent": 200_000}
 SEEDS, EPISODES = (0, 1, 2), range(400)
 
 
-def environment_share(env_id):
+def environment_share(env_id, policy):
     env, spent = make_batch_env(env_id, COPIES, regret=True, **GAME), []
     step = env.step
 
@@ -37,13 +36,14 @@ def environment_share(env_id):
         return result
 
     env.step = timed_step
-    total = seconds(PPO("MlpPolicy", env, device="cpu", **SETTINGS).learn, 160_000)
+    total = seconds(PPO(policy, env, device="cpu", **SETTINGS[env_id]).learn, 48_000)
     return sum(spent) / total
 
 
 def trial(env_id, policy, seed):
     start = time.perf_counter()
-    training = train(env_id, policy=policy, steps=STEPS[policy], seed=seed, **GAME)
+    steps = STEPS[env_id] * (2 if policy == "recurrent" else 5) // 5  # an LSTM's steps are slow
+    training = train(env_id, policy=policy, steps=steps, seed=seed, **GAME)
     minutes = (time.perf_counter() - start) / 60
     env = gym.make(env_id, targets=training.held_out_targets, **GAME)
     ours, theirs = (
@@ -72,44 +72,41 @@ def online():
             )
 
 
-def draw(trials, path):
-    with canvas(10, 4.4) as sheet:
-        for axes, (env_id, rival) in zip(sheet.subplots(1, 2), RIVALS.items(), strict=True):
-            entries = []
-            for index, policy in enumerate(STEPS):
-                curve = sum(trials[env_id, policy, seed]["curve"] for seed in SEEDS) / len(SEEDS)
-                entries.append(
-                    (axes.plot(curve["steps"] / 1000, curve["held_out"], **style(index))[0], policy)
-                )
-            level = np.mean([trials[env_id, "mlp", seed]["rival"] for seed in SEEDS])
-            entries.append((axes.axhline(level, color=GREY, linestyle="--"), rival))
-            axes.set(title=env_id, xlabel="thousands of training steps", ylim=(0, 20))
-            axes.set_ylabel("mean regret on held-out targets")
-            legend_below(axes, entries)
-        Path(path).write_bytes(encode(sheet))
+def draw(env_id, trials, path):
+    with canvas(5, 4.4) as sheet:
+        axes, entries = sheet.add_subplot(title=env_id, ylim=(0, 20)), []
+        for index, (policy, found) in enumerate(trials.items()):
+            curve = sum(one["curve"] for one in found) / len(found)
+            (line,) = axes.plot(curve["steps"] / 1000, curve["held_out"], **style(index))
+            entries.append((line, policy))
+        level = np.mean([one["rival"] for one in found])
+        entries.append((axes.axhline(level, color=GREY, linestyle="--"), RIVALS[env_id]))
+        axes.set(xlabel="thousands of training steps", ylabel="mean regret on held-out targets")
+        legend_below(axes, entries)
+        path.write_bytes(encode(sheet))
 
 
-def main():
-    for env_id in RIVALS:
-        report(
-            f"{env_id}: share of PPO's time in the environment",
-            environment_share(env_id),
-            at_most=0.1,
-        )
-    online()
-    keys = [(env_id, policy, seed) for env_id in RIVALS for policy in STEPS for seed in SEEDS]
-    trials = dict(zip(keys, Parallel(2)(delayed(trial)(*key) for key in keys), strict=True))
-    for env_id, policy, _ in keys[:: len(SEEDS)]:
-        found = [trials[env_id, policy, seed] for seed in SEEDS]
+def across_episodes(env_id):
+    done = iter(Parallel(2)(delayed(trial)(env_id, p, seed) for p in POLICIES for seed in SEEDS))
+    trials = {policy: [next(done) for _ in SEEDS] for policy in POLICIES}
+    for policy, found in trials.items():
         print(env_id, policy, *(f"{t['regret']:.2f} against {t['rival']:.2f};" for t in found))
         ratio = sum(t["regret"] for t in found) / sum(t["rival"] for t in found)
         most = 1.25 if policy == "itemwise" else None
         report(f"{env_id}, {policy}: held-out regret / {RIVALS[env_id]}'s", ratio, at_most=most)
-        report(
-            f"{env_id}, {policy}: minutes on one core", max(t["minutes"] for t in found), at_most=5
-        )
+        report(f"{env_id}, {policy}: minutes", max(t["minutes"] for t in found), at_most=5)
     if sys.argv[1:]:
-        draw(trials, sys.argv[1])
+        draw(env_id, trials, Path(sys.argv[1], f"learning-{env_id}.png"))
+
+
+def main():
+    for env_id in RIVALS:
+        for name, policy in (("MLP", "MlpPolicy"), ("itemwise", ItemwisePolicy)):
+            share = 100 * environment_share(env_id, policy)
+            report(f"{env_id}, {name}: % of PPO's time in the environment", share, at_most=10)
+    online()
+    for env_id in RIVALS:
+        across_episodes(env_id)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,8 @@ env = make_batch_env("AppleTasting-v0", num_envs=32, **GAME)  # observes Feedbac
 model = PPO(
     ItemwisePolicy,
     env,
-    gamma=0,
+    gamma=0.95,
+    gae_lambda=0.5,
     n_steps=50,
     batch_size=400,
     n_epochs=4,

@@ -26,7 +26,10 @@ def train(
             help="PPO with shared weights (itemwise) or an MLP (mlp), or RecurrentPPO (recurrent)."
         ),
     ] = "itemwise",
-    steps: Annotated[int, Option(help="Steps to train for.")] = 500_000,
+    steps: Annotated[
+        int | None,
+        Option(help="Steps to train for.  [default: 500,000 for sets, 200,000 for apples]"),
+    ] = None,
     held_out: Annotated[float, Option(help="The share of the targets kept for scoring.")] = 0.25,
     seed: Annotated[int, Option(help="The seed of the split and of the training.")] = 0,
     seeds: Annotated[int, Option(help="Episodes to score each agent on.")] = 200,
@@ -58,7 +61,7 @@ def train(
             steps=steps,
             held_out=held_out,
             seed=seed,
-            progress=lambda done: progress(min(done, steps), steps),
+            progress=progress,
             **arguments,
         )
     _save(training, out)

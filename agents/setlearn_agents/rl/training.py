@@ -11,10 +11,11 @@ from sb3_contrib import RecurrentPPO
 from stable_baselines3 import PPO
 from stable_baselines3.common.utils import LinearSchedule
 
+from setlearn_agents.agent import problem_of
 from setlearn_agents.rl.isolation import isolated
 from setlearn_agents.rl.policies import ItemwisePolicy, RecurrentPolicy
 from setlearn_agents.rl.vec_env import make_batch_env
-from setlearn_gym import HypothesisClass, InputError
+from setlearn_gym import APPLES, SETS, HypothesisClass, InputError
 from setlearn_gym.checks import Mask, choice, number, whole_number
 from setlearn_gym.hypotheses.matrix import distinct_rows
 from setlearn_gym.limits import check_limit
@@ -27,7 +28,14 @@ POLICIES: dict[str, tuple[Any, Any, dict[str, Any]]] = {
     "recurrent": (RecurrentPPO, RecurrentPolicy, {"lstm_hidden_size": 64}),
 }
 COPIES, ROLLOUT = 32, 50
-SETTINGS = {"gamma": 0.0, "n_steps": ROLLOUT, "batch_size": 400, "n_epochs": 4}
+_UPDATES = {"n_steps": ROLLOUT, "batch_size": 400, "n_epochs": 4}
+SETTINGS: dict[str, dict[str, Any]] = {
+    # Recall draws come whatever is played, so a set is judged by its own round.
+    SETS: {**_UPDATES, "gamma": 0.0},
+    # A taste pays later too, by what it shows. Without a future the policy stops exploring.
+    APPLES: {**_UPDATES, "gamma": 0.95, "gae_lambda": 0.5},
+}
+STEPS = {SETS: 500_000, APPLES: 200_000}
 LEARNING_RATE = 0.003
 MAX_TARGETS, MAX_TRAINING_ITEMS = 10_000, 2_000
 CURVE_POINTS, CURVE_ROUNDS = 10, 20_000
@@ -61,18 +69,20 @@ def train(
     env_id: str,
     *,
     policy: str = "itemwise",
-    steps: int = 500_000,
+    steps: int | None = None,
     held_out: float = 0.25,
     seed: int = 0,
-    progress: Callable[[int], object] = lambda steps: None,
+    progress: Callable[[int, int], object] = lambda done, total: None,
     **arguments: Any,
 ) -> Training:
     """Train PPO (`policy` "itemwise" or "mlp") or RecurrentPPO ("recurrent") for about `steps`."""
     algorithm, network, sizes = POLICIES[choice("policy", policy, POLICIES)]
-    steps, seed = whole_number("steps", steps), whole_number("seed", seed, least=0)
+    seed = whole_number("seed", seed, least=0)
     if fixed := [key for key in ("data", "stream", "target", "targets") if key in arguments]:
         raise InputError(f"train splits the class into targets, so it cannot take {fixed[0]}")
     task = single_env(gym.make(env_id, **arguments), "train").task
+    settings = SETTINGS[problem_of(task)]
+    total = whole_number("steps", STEPS[problem_of(task)] if steps is None else steps)
     check_limit(task.n_items, MAX_TRAINING_ITEMS, "n_items for training")
     parts = split_targets(task.hypotheses, number("held_out", held_out, 0, 1, "()"), seed)
     history = policy != "recurrent"  # an LSTM keeps its own
@@ -87,7 +97,7 @@ def train(
             seed=seed,
             device="cpu",
             policy_kwargs=dict(sizes),
-            **SETTINGS,
+            **settings,
         )
         points: list[tuple[float, ...]] = []
 
@@ -98,15 +108,15 @@ def train(
             points.append((model.num_timesteps, *scores))
 
         def on_step(*_: Any) -> bool:
-            progress(model.num_timesteps)
+            progress(min(model.num_timesteps, total), total)
             if (
-                CURVE_POINTS * model.num_timesteps >= len(points) * steps
+                CURVE_POINTS * model.num_timesteps >= len(points) * total
                 and len(points) < CURVE_POINTS
             ):
                 measure()
             return True
 
-        model.learn(steps, callback=on_step)
+        model.learn(total, callback=on_step)
         measure()
     return Training(model, pd.DataFrame(points, columns=["steps", "training", "held_out"]), *parts)
 

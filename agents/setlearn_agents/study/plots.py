@@ -14,18 +14,20 @@ from setlearn_agents.study.sweeps import Sweep
 
 MAX_PANELS = 12
 MAX_LINES = 14
+DASHES = ("--", "-.", (0, (5, 2, 1, 2, 1, 2)))
 Styles = dict[str, dict[str, Any]]
 
 
 def styles_for(sections: list[Section]) -> Styles:
     """One look for each agent throughout a study. Baselines are grey."""
-    baseline = {row.agent.name: row.is_baseline for section in sections for row in section.rows}
-    learners = sorted(name for name in baseline if not baseline[name])
-    dashes = ("--", "-.", (0, (5, 2, 1, 2, 1, 2)))
-    return {name: style(index) for index, name in enumerate(learners)} | {
-        name: {"color": GREY, "linestyle": dashes[index % 3], "linewidth": 1.1}
-        for index, name in enumerate(sorted(baseline.keys() - learners))
-    }
+    styles: Styles = {}
+    for problem in dict.fromkeys(section.environment.source for section in sections):
+        rows = [row for s in sections if s.environment.source == problem for row in s.rows]
+        for index, name in enumerate(sorted({r.agent.name for r in rows if not r.is_baseline})):
+            styles[name] = style(index)
+        for index, name in enumerate(sorted({r.agent.name for r in rows if r.is_baseline})):
+            styles[name] = {"color": GREY, "linestyle": DASHES[index % 3], "linewidth": 1.1}
+    return styles
 
 
 def regret_picture(sections: list[Section], styles: Styles, kind: str = "png") -> bytes:

@@ -90,7 +90,7 @@ class Section:
         else:
             plain = list(self.environment.arguments.get("costs", [1, 1])) == [1, 1]
             score = (
-                f"{np.mean(scores):,.10g} mistakes"
+                f"{np.mean(scores).round(1):,.10g} mistakes"
                 if plain
                 else f"a loss of {np.mean(scores):,.6g}"
             )
