@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 
 import typer
@@ -36,6 +37,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.path.append(os.getcwd())  # noqa: PTH109  (for module:Class)
     for stream in (sys.stdout, sys.stderr):
         getattr(stream, "reconfigure", dict)(errors="backslashreplace")
+    # joblib replaces a worker whose memory has grown, and loses nothing by it.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
     words = sys.argv[1:] if arguments is None else list(arguments)
     try:
         return int(app(words, prog_name="setlearn", standalone_mode=False, obj=words) or 0)
