@@ -44,7 +44,7 @@ def apple_theorem_18(lab: Lab) -> Iterator[Check]:
 
 def apple_theorem_19(lab: Lab) -> Iterator[Check]:
     """If L = 1, a deterministic learner makes at most 1 + 2 sqrt(T) mistakes."""
-    n_items, horizon = lab.size((3, 9), (4, 12))
+    n_items, horizon = lab.size((3, 9), (3, 25))
     for name in ("singletons", "star"):
         worst = worst_case(lab.agent("counting"), make_class(name, n_items), horizon)
         bound = informative(1 + 2 * math.sqrt(horizon), horizon)
