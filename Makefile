@@ -10,7 +10,7 @@ demo: .venv/installed
 		--agents april,min-consistent,census,ppo,dqn --out results/sets
 
 test: .venv/installed
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
 lint: .venv/installed
 	$(BIN)/ruff check .
