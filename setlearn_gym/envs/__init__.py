@@ -1,11 +1,11 @@
-"""The two environments and their batched twins. Each pair plays by the rules of one `Game`."""
+"""One folder for each problem: its task, its game, and a single and a batched environment."""
 
-from setlearn_gym.envs.apple_batch import AppleTastingBatch
-from setlearn_gym.envs.apple_game import AppleGame
-from setlearn_gym.envs.apple_tasting import AppleTastingEnv
-from setlearn_gym.envs.precision_recall import PrecisionRecallSetEnv
-from setlearn_gym.envs.set_batch import PrecisionRecallSetBatch
-from setlearn_gym.envs.set_game import SetGame
+from setlearn_gym.envs.apples.batch import AppleTastingBatch
+from setlearn_gym.envs.apples.env import AppleTastingEnv
+from setlearn_gym.envs.apples.game import AppleGame
+from setlearn_gym.envs.sets.batch import PrecisionRecallSetBatch
+from setlearn_gym.envs.sets.env import PrecisionRecallSetEnv
+from setlearn_gym.envs.sets.game import SetGame
 
 __all__ = [
     "AppleGame",

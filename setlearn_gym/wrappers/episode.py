@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from setlearn_gym.checks import Array, Mask
-from setlearn_gym.envs.apple_game import Streams
-from setlearn_gym.envs.game import Comparators
+from setlearn_gym.core.game import Comparators
+from setlearn_gym.envs.apples.game import Streams
 
 
 @dataclass(frozen=True, eq=False)

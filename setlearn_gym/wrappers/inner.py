@@ -4,9 +4,9 @@ from typing import Any
 
 from gymnasium import spaces
 
-from setlearn_gym.envs.batch import BatchEnv
-from setlearn_gym.envs.single import SingleEnv
-from setlearn_gym.envs.spaces import observation_space
+from setlearn_gym.core.batch import BatchEnv
+from setlearn_gym.core.single import SingleEnv
+from setlearn_gym.core.spaces import observation_space
 from setlearn_gym.errors import InputError
 from setlearn_gym.task import Task
 

@@ -9,9 +9,9 @@ from gymnasium.vector import VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 
 from setlearn_gym.checks import Array, Mask, whole_number
-from setlearn_gym.envs.batch import BatchStep
-from setlearn_gym.envs.evidence import Evidence
-from setlearn_gym.envs.spaces import history_space
+from setlearn_gym.core.batch import BatchStep
+from setlearn_gym.core.evidence import Evidence
+from setlearn_gym.core.spaces import history_space
 from setlearn_gym.limits import MAX_BATCH_CELLS, check_limit
 from setlearn_gym.wrappers.episode import Episode, finish
 from setlearn_gym.wrappers.inner import batch_env, check_plain_observations

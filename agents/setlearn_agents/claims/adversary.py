@@ -9,10 +9,10 @@ from setlearn_agents.agent import Agent
 from setlearn_agents.claims.lab import Env, apples
 from setlearn_gym import AppleTask
 from setlearn_gym.checks import whole_number
+from setlearn_gym.core.game import NO_LABEL
 from setlearn_gym.dimensions import BudgetError, apple_littlestone, shattered_tree
 from setlearn_gym.envs import AppleGame
-from setlearn_gym.envs.apple_game import outcome
-from setlearn_gym.envs.game import NO_LABEL
+from setlearn_gym.envs.apples.game import outcome
 
 
 class _Copy:

@@ -9,10 +9,10 @@ import numpy as np
 from setlearn_agents.agent import Agent
 from setlearn_agents.online.gauge import Gauge
 from setlearn_gym import AppleTask, HypothesisClass
+from setlearn_gym.core.game import NO_LABEL
 from setlearn_gym.dimensions import VersionSpaces
 from setlearn_gym.envs import AppleGame
-from setlearn_gym.envs.apple_game import outcome
-from setlearn_gym.envs.game import NO_LABEL
+from setlearn_gym.envs.apples.game import outcome
 from setlearn_gym.limits import check_limit
 
 MAX_STATES = 200_000

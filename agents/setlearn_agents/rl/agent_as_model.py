@@ -8,7 +8,7 @@ import numpy as np
 from setlearn_agents.agent import Agent
 from setlearn_gym import AppleTask, InputError
 from setlearn_gym.checks import Array
-from setlearn_gym.envs.apple_game import outcome
+from setlearn_gym.envs.apples.game import outcome
 from setlearn_gym.task import Task
 
 

@@ -14,8 +14,8 @@ from stable_baselines3 import A2C, DQN, PPO
 from setlearn_agents.agent import Agent
 from setlearn_agents.rl.isolation import isolated
 from setlearn_gym import InputError, SetTask
-from setlearn_gym.envs.evidence import Evidence
-from setlearn_gym.envs.spaces import action_space, history_space, observation_space
+from setlearn_gym.core.evidence import Evidence
+from setlearn_gym.core.spaces import action_space, history_space, observation_space
 from setlearn_gym.wrappers.hypothesis_actions import numbered_set
 
 

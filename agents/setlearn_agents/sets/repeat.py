@@ -7,7 +7,7 @@ import numpy as np
 
 from setlearn_agents.agent import Agent
 from setlearn_agents.sets.base import Feedback, SetAgent
-from setlearn_gym.envs.set_game import silence
+from setlearn_gym.envs.sets.game import silence
 
 
 class Repeat(SetAgent):

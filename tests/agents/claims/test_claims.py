@@ -17,7 +17,7 @@ from setlearn_agents.claims import CLAIMS, Check, Finding, Lab, apple_dimensions
 from setlearn_agents.claims.claim import informative, slope
 from setlearn_agents.sets.target_size import TargetSize
 from setlearn_gym import SetTask
-from setlearn_gym.envs.single import SingleEnv
+from setlearn_gym.core.single import SingleEnv
 
 
 class Backwards(EXP4AT):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 import brute
 from cases import OracleOnly, families, masks, matrices
 from setlearn_gym import make_class
-from setlearn_gym.envs.set_game import expected_reward
+from setlearn_gym.envs.sets.game import expected_reward
 from setlearn_gym.hypotheses import best_vertex
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from setlearn_gym.checks import Array, Mask, choice
-from setlearn_gym.envs.evidence import Evidence
+from setlearn_gym.core.evidence import Evidence
 from setlearn_gym.task import AppleTask, Task
 
 RENDER_MODES = ["rgb_array", "ansi"]

@@ -6,8 +6,8 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from setlearn_gym.checks import Array, Mask, bits
-from setlearn_gym.envs.batch import Batch, BatchEnv
-from setlearn_gym.envs.set_game import SetGame, share, silence
+from setlearn_gym.core.batch import Batch, BatchEnv
+from setlearn_gym.envs.sets.game import SetGame, share, silence
 
 
 class PrecisionRecallSetBatch(BatchEnv):

@@ -10,9 +10,9 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from setlearn_gym.checks import Array, Mask, choice, whole_number
-from setlearn_gym.envs.game import Game
-from setlearn_gym.envs.scene import RENDER_MODES, Scene, check_render_mode
-from setlearn_gym.envs.spaces import action_space, observation_space
+from setlearn_gym.core.game import Game
+from setlearn_gym.core.scene import RENDER_MODES, Scene, check_render_mode
+from setlearn_gym.core.spaces import action_space, observation_space
 from setlearn_gym.errors import InputError
 from setlearn_gym.limits import MAX_BATCH_CELLS, check_limit
 

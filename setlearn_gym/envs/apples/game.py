@@ -15,7 +15,7 @@ from setlearn_gym.checks import (
     whole_number,
     wrong,
 )
-from setlearn_gym.envs.game import DEFAULT_HORIZON, NO_LABEL, Comparators, Game, only_one
+from setlearn_gym.core.game import DEFAULT_HORIZON, NO_LABEL, Comparators, Game, only_one
 from setlearn_gym.errors import InputError
 from setlearn_gym.limits import MAX_HORIZON, check_limit
 from setlearn_gym.task import AppleTask

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from setlearn_gym.checks import Mask, choice, frozen, item_set, whole_number
-from setlearn_gym.envs.game import DEFAULT_HORIZON, NO_LABEL, Comparators, Game
+from setlearn_gym.core.game import DEFAULT_HORIZON, NO_LABEL, Comparators, Game
 from setlearn_gym.errors import InputError
 from setlearn_gym.hypotheses import best_vertex
 from setlearn_gym.limits import MAX_HORIZON

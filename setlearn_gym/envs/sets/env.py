@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from setlearn_gym.checks import Mask, bits
-from setlearn_gym.envs.set_game import SetGame, share, silence
-from setlearn_gym.envs.single import SingleEnv, Step
+from setlearn_gym.core.single import SingleEnv, Step
+from setlearn_gym.envs.sets.game import SetGame, share, silence
 
 _ROUNDS_PER_ROLL = 256  # one call of the generator costs more than the rest of a step
 

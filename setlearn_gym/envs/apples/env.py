@@ -3,9 +3,9 @@
 from typing import Any
 
 from setlearn_gym.checks import Mask, bits
-from setlearn_gym.envs.apple_game import AppleGame
-from setlearn_gym.envs.game import NO_LABEL
-from setlearn_gym.envs.single import SingleEnv, Step
+from setlearn_gym.core.game import NO_LABEL
+from setlearn_gym.core.single import SingleEnv, Step
+from setlearn_gym.envs.apples.game import AppleGame
 
 
 class AppleTastingEnv(SingleEnv):

@@ -6,9 +6,9 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from setlearn_gym.checks import Array, Mask, bits
-from setlearn_gym.envs.apple_game import AppleGame
-from setlearn_gym.envs.batch import Batch, BatchEnv
-from setlearn_gym.envs.game import NO_LABEL
+from setlearn_gym.core.batch import Batch, BatchEnv
+from setlearn_gym.core.game import NO_LABEL
+from setlearn_gym.envs.apples.game import AppleGame
 from setlearn_gym.limits import MAX_BATCH_CELLS, check_limit
 
 

@@ -6,9 +6,9 @@ from typing import Any
 import gymnasium as gym
 
 from setlearn_gym.checks import Mask
-from setlearn_gym.envs.game import Game
-from setlearn_gym.envs.scene import RENDER_MODES, Scene, check_render_mode
-from setlearn_gym.envs.spaces import action_space, observation_space
+from setlearn_gym.core.game import Game
+from setlearn_gym.core.scene import RENDER_MODES, Scene, check_render_mode
+from setlearn_gym.core.spaces import action_space, observation_space
 
 Step = tuple[dict[str, Any], float, bool, bool, dict[str, Any]]
 

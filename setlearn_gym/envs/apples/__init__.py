@@ -1,0 +1,1 @@
+"""Apple tasting (Raman, Subedi, Raman and Tewari, 2024)."""

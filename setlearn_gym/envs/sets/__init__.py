@@ -1,0 +1,1 @@
+"""Set learning from precision and recall (Cohen, Mansour, Moran and Shao, 2026)."""
