@@ -6,9 +6,10 @@ Importing the package registers `PrecisionRecallSet-v0` and `AppleTasting-v0`.
 import gymnasium as gym
 
 from setlearn_gym.data import Table, read_matrix, read_table
+from setlearn_gym.envs.apples.task import AppleTask
+from setlearn_gym.envs.sets.task import SetTask
 from setlearn_gym.errors import InputError, LimitError, TableWarning
 from setlearn_gym.hypotheses import HypothesisClass, make_class
-from setlearn_gym.task import AppleTask, SetTask
 
 __version__ = "0.1.0"
 __all__ = [
@@ -26,8 +27,8 @@ __all__ = [
     "read_table",
 ]
 
-SETS = "PrecisionRecallSet-v0"
-APPLES = "AppleTasting-v0"
+SETS = SetTask.problem
+APPLES = AppleTask.problem
 
 # No max_episode_steps: an episode ends by itself, and SB3 would bootstrap past a truncation.
 gym.register(

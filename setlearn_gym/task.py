@@ -1,29 +1,68 @@
 """What a learner may know. No label, target, stream or seed can be reached from a task."""
 
+import pkgutil
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any, ClassVar
 
-from setlearn_gym.checks import Mask
+import numpy as np
+from gymnasium import spaces
+
+from setlearn_gym.errors import InputError
 from setlearn_gym.hypotheses import HypothesisClass
+
+NO_LABEL = 2
+
+
+class Task(ABC):
+    """A problem's name, its horizon and its spaces, and whatever else its learners are told.
+
+    Start every `Discrete` at 0, since Stable-Baselines3 mishandles another start.
+    """
+
+    problem: ClassVar[str]  # the id of its environment
+    horizon: int
+
+    @abstractmethod
+    def action_space(self) -> spaces.Space[Any]: ...
+
+    @abstractmethod
+    def observation_space(self) -> spaces.Space[Any]: ...
+
+    def implied_reward(self, action: Any, observation: Any) -> float:
+        """The reward that came with an observation. It never tells more than the observation."""
+        raise InputError(f"{type(self).__name__} does not define implied_reward")
+
+    def random_action(self, rng: np.random.Generator) -> Any:
+        space = self.action_space()
+        space.seed(int(rng.integers(2**32)))
+        return space.sample()
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
+class ItemTask(Task):
+    """A task in which each item has a hidden 0/1 label, and a hypothesis is a subset of items."""
+
     hypotheses: HypothesisClass
     n_items: int
     horizon: int
     feedback: str
 
+    offers_items: ClassVar[bool] = False  # each round is about one item, the observation's "item"
 
-@dataclass(frozen=True, eq=False)
-class SetTask(Task):
-    """The task of `PrecisionRecallSet-v0`."""
+    @abstractmethod
+    def observation_space(self) -> spaces.Dict: ...
 
-    available: Mask
+    @abstractmethod
+    def reveals(self, observation: Mapping[str, Any], offered: Any) -> Iterable[tuple[Any, Any]]:
+        """The (item, label) pairs that an observation shows, or a batch of them.
+
+        `offered` is the previous round's item. The item `n_items` and `NO_LABEL` stand for none.
+        """
 
 
-@dataclass(frozen=True, eq=False)
-class AppleTask(Task):
-    """The task of `AppleTasting-v0`. `n_features` is 0 without a table."""
-
-    costs: tuple[float, float]
-    n_features: int
+def __getattr__(name: str) -> Any:
+    if name in ("SetTask", "AppleTask"):  # pickles of release 0.1 look for them here
+        return pkgutil.resolve_name(f"setlearn_gym:{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import gymnasium as gym
 import numpy as np
 
-from setlearn_gym import APPLES, SETS, InputError, SetTask
+from setlearn_gym import APPLES, SETS, InputError
 from setlearn_gym.checks import whole_number
 from setlearn_gym.task import Task
 from setlearn_gym.wrappers import Episode, RecordRegret
@@ -15,10 +15,20 @@ from setlearn_gym.wrappers.inner import single_env
 _OWN_STREAM = 0x5E7  # any key will do: an environment's generator has none
 
 
+class _AnyProblem(tuple[str, ...]):
+    """It lists the built-in problems, and holds a user's own too."""
+
+    def __contains__(self, problem: object) -> bool:
+        return True
+
+
+ANY_PROBLEM = _AnyProblem((SETS, APPLES))
+
+
 class Agent(ABC):
     """A learner that sees the task, the observations and the rewards, and nothing else."""
 
-    problems: ClassVar[tuple[str, ...]] = (SETS, APPLES)
+    problems: ClassVar[tuple[str, ...]] = ANY_PROBLEM
     feedbacks: ClassVar[tuple[str, ...] | None] = None  # None: any
     needs_realizable: ClassVar[bool] = False  # its bound assumes that some member is never wrong
     ignores_costs: ClassVar[bool] = False
@@ -29,11 +39,12 @@ class Agent(ABC):
         name = type(self).__name__
         if not isinstance(task, Task):
             raise InputError(f"{name}.reset needs env.unwrapped.task, not {task!r}")
-        if problem_of(task) not in self.problems:
-            raise InputError(f"{name} plays {self.problems[0]}, not {problem_of(task)}")
-        if self.feedbacks and task.feedback not in self.feedbacks:
+        if task.problem not in self.problems:
+            raise InputError(f"{name} plays {self.problems[0]}, not {task.problem}")
+        feedback = getattr(task, "feedback", None)
+        if self.feedbacks and feedback not in self.feedbacks:
             wanted = " or ".join(map(repr, self.feedbacks))
-            raise InputError(f"{name} needs feedback={wanted}, not {task.feedback!r}")
+            raise InputError(f"{name} needs feedback={wanted}, not {feedback!r}")
         self.task: Any = task
         # Even with the environment's own seed, this generator repeats none of its numbers.
         self.rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(_OWN_STREAM,)))
@@ -51,10 +62,6 @@ class Agent(ABC):
     def bound(self) -> float | None:
         """What a theorem promises for the expected regret on this task, if it gives a number."""
         return None
-
-
-def problem_of(task: Task) -> str:
-    return SETS if isinstance(task, SetTask) else APPLES
 
 
 def derived_seed(seed: int | None) -> int | None:

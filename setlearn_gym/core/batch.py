@@ -12,7 +12,6 @@ from gymnasium.vector.utils import batch_space
 from setlearn_gym.checks import Array, Mask, choice, whole_number
 from setlearn_gym.core.game import Game
 from setlearn_gym.core.scene import RENDER_MODES, Scene, check_render_mode
-from setlearn_gym.core.spaces import action_space, observation_space
 from setlearn_gym.errors import InputError
 from setlearn_gym.limits import MAX_BATCH_CELLS, check_limit
 
@@ -45,8 +44,8 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
         self.render_mode = check_render_mode(render_mode)
 
-        self.single_action_space = action_space(game.task)
-        self.single_observation_space = observation_space(game.task)
+        self.single_action_space = game.task.action_space()
+        self.single_observation_space = game.task.observation_space()
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
 

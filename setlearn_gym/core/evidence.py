@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from gymnasium import spaces
 
 from setlearn_gym.checks import Array
-from setlearn_gym.core.spaces import planes
-from setlearn_gym.task import AppleTask, Task
+from setlearn_gym.task import ItemTask
 
 
 class Evidence:
@@ -16,7 +16,7 @@ class Evidence:
     It takes the observations of one environment, or those of a batch, in order from the first.
     """
 
-    def __init__(self, task: Task, copies: int = 1) -> None:
+    def __init__(self, task: ItemTask, copies: int = 1) -> None:
         self.task = task
         self.round = -1
         self._copies = np.arange(copies)
@@ -35,24 +35,34 @@ class Evidence:
 
     def observe(self, observation: Mapping[str, Any]) -> None:
         self.round += 1
-        if isinstance(self.task, AppleTask):
-            self._flags[self._copies, observation["label"], self._item] = True
-            self._item, self._features = np.array(observation["item"]), observation.get("features")
-        else:
-            self._flags[self._copies, 1, observation["recall_item"]] = True
-            label, item = observation["precision_label"], observation["precision_item"]
+        for item, label in self.task.reveals(observation, self._item):
             self._flags[self._copies, label, item] = True
+        if self.task.offers_items:
+            self._item, self._features = np.array(observation["item"]), observation.get("features")
 
     def vectors(self) -> Array:
         """One row for each copy, laid out as `FeedbackHistory` describes."""
         n = self.task.n_items
-        flags = planes(self.task) * n
+        flags = _flag_count(self.task)
         width = flags + 1 + (0 if self._features is None else self._features.shape[-1])
         rows = np.zeros((len(self._copies), width), dtype=np.float32)
         rows[:, :n], rows[:, n : 2 * n] = self.positive, self.negative
-        if isinstance(self.task, AppleTask):
+        if self.task.offers_items:
             rows[self._copies, 2 * n + self._item] = 1
         rows[:, flags] = 1 - self.round / self.task.horizon
         if self._features is not None:
             rows[:, flags + 1 :] = self._features
         return rows
+
+
+def history_space(task: ItemTask) -> spaces.Box:
+    """The space of `Evidence.vectors`' rows."""
+    low = np.zeros(_flag_count(task) + 1, dtype=np.float32)
+    high = low + 1
+    if isinstance(features := task.observation_space().spaces.get("features"), spaces.Box):
+        low, high = np.append(low, features.low), np.append(high, features.high)
+    return spaces.Box(low, high, dtype=np.float32)
+
+
+def _flag_count(task: ItemTask) -> int:
+    return (3 if task.offers_items else 2) * task.n_items

@@ -11,10 +11,9 @@ from setlearn_gym.data import as_table
 from setlearn_gym.errors import InputError
 from setlearn_gym.hypotheses import make_class
 from setlearn_gym.limits import MAX_CELLS, check_limit
-from setlearn_gym.task import Task
+from setlearn_gym.task import ItemTask
 
 DEFAULT_HORIZON = 200
-NO_LABEL = 2
 
 
 class Comparators(NamedTuple):
@@ -28,7 +27,7 @@ class Comparators(NamedTuple):
 class Game(ABC):
     """Checked arguments and rules, without state. The rules take one copy or an array of them."""
 
-    task: Task
+    task: ItemTask
 
     def __init__(
         self,

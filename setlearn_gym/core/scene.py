@@ -7,7 +7,7 @@ import numpy as np
 
 from setlearn_gym.checks import Array, Mask, choice
 from setlearn_gym.core.evidence import Evidence
-from setlearn_gym.task import AppleTask, Task
+from setlearn_gym.task import ItemTask
 
 RENDER_MODES = ["rgb_array", "ansi"]
 
@@ -28,16 +28,16 @@ def check_render_mode(mode: str | None) -> str | None:
 
 
 class Scene:
-    """One episode of each copy. For apples, `play` marks the items tasted when last on offer."""
+    """One episode of each copy. If items are offered, `play` has the last action on each."""
 
-    def __init__(self, task: Task, targets: Mask, observation: Mapping[str, Any]) -> None:
+    def __init__(self, task: ItemTask, targets: Mask, observation: Mapping[str, Any]) -> None:
         self.task, self.targets = task, targets
         self.play = np.zeros_like(targets)
         self.evidence = Evidence(task, len(targets))
         self._see(observation)
 
     def record(self, play: Any, observation: Mapping[str, Any]) -> None:
-        if isinstance(self.task, AppleTask):
+        if self.task.offers_items:
             self.play[np.arange(len(self.play)), self._item] = play
         else:
             self.play[:] = play
@@ -53,7 +53,7 @@ class Scene:
             for flags in (self.targets, self.play, self.evidence.positive, self.evidence.negative)
         ]
         title = f"round {self.evidence.round} of {self.task.horizon}, {self.task.n_items:,} items"
-        if isinstance(self.task, AppleTask):
+        if self.task.offers_items:
             title += f", item {self._item.ravel()[copy]} on offer"
         return _text(title, rows) if mode == "ansi" else _pixels(title, rows)
 

@@ -8,7 +8,6 @@ import gymnasium as gym
 from setlearn_gym.checks import Mask
 from setlearn_gym.core.game import Game
 from setlearn_gym.core.scene import RENDER_MODES, Scene, check_render_mode
-from setlearn_gym.core.spaces import action_space, observation_space
 
 Step = tuple[dict[str, Any], float, bool, bool, dict[str, Any]]
 
@@ -19,8 +18,8 @@ class SingleEnv(gym.Env[dict[str, Any], Any]):
     def __init__(self, game: Game, render_mode: str | None) -> None:
         self.game, self.task = game, game.task
         self.action_space, self.observation_space = (
-            action_space(game.task),
-            observation_space(game.task),
+            game.task.action_space(),
+            game.task.observation_space(),
         )
         self.render_mode = check_render_mode(render_mode)
         self.truth: Any = None

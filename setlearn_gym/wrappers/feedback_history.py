@@ -5,8 +5,7 @@ from typing import Any
 import gymnasium as gym
 
 from setlearn_gym.checks import Array
-from setlearn_gym.core.evidence import Evidence
-from setlearn_gym.core.spaces import history_space
+from setlearn_gym.core.evidence import Evidence, history_space
 from setlearn_gym.wrappers.inner import check_plain_observations, single_env
 
 

@@ -1,6 +1,6 @@
 """Sets as discrete actions."""
 
-from typing import Any
+from typing import Any, TypeGuard
 
 import gymnasium as gym
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from setlearn_gym.checks import Array, as_array, wrong
 from setlearn_gym.errors import InputError
 from setlearn_gym.hypotheses import HypothesisClass
-from setlearn_gym.task import SetTask
+from setlearn_gym.task import ItemTask, Task
 from setlearn_gym.wrappers.inner import single_env
 
 
@@ -23,8 +23,11 @@ class HypothesisActions(gym.ActionWrapper[Any, Any, Any], gym.utils.RecordConstr
     def __init__(self, env: gym.Env[Any, Any]) -> None:
         gym.utils.RecordConstructorArgs.__init__(self)
         task = single_env(env, "HypothesisActions").task
-        if not isinstance(task, SetTask):
-            raise InputError("HypothesisActions needs PrecisionRecallSet-v0, not AppleTasting-v0")
+        if not plays_sets(task):
+            raise InputError(
+                f"HypothesisActions needs PrecisionRecallSet-v0, or another problem whose actions "
+                f"are sets of items, not {task.problem}"
+            )
         task.hypotheses.check_countable("HypothesisActions")
         task.hypotheses.member(0)  # a class without members says so now
         super().__init__(env)
@@ -33,6 +36,12 @@ class HypothesisActions(gym.ActionWrapper[Any, Any, Any], gym.utils.RecordConstr
 
     def action(self, action: Any) -> Array:
         return numbered_set(self._hypotheses, action)
+
+
+def plays_sets(task: Task) -> TypeGuard[ItemTask]:
+    return isinstance(task, ItemTask) and task.action_space() == gym.spaces.MultiBinary(
+        task.n_items
+    )
 
 
 def numbered_set(hypotheses: HypothesisClass, action: object) -> Array:

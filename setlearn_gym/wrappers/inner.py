@@ -6,7 +6,6 @@ from gymnasium import spaces
 
 from setlearn_gym.core.batch import BatchEnv
 from setlearn_gym.core.single import SingleEnv
-from setlearn_gym.core.spaces import observation_space
 from setlearn_gym.errors import InputError
 from setlearn_gym.task import Task
 
@@ -31,7 +30,7 @@ def batch_env(env: Any, user: str) -> BatchEnv:
 
 
 def check_plain_observations(space: spaces.Space[Any], task: Task) -> None:
-    if space != observation_space(task):
+    if space != task.observation_space():
         raise InputError(
             f"FeedbackHistory needs the environment's own observations, not {space}; "
             "put it inside the wrappers that change them"

@@ -10,8 +10,7 @@ from gymnasium.vector.utils import batch_space
 
 from setlearn_gym.checks import Array, Mask, whole_number
 from setlearn_gym.core.batch import BatchStep
-from setlearn_gym.core.evidence import Evidence
-from setlearn_gym.core.spaces import history_space
+from setlearn_gym.core.evidence import Evidence, history_space
 from setlearn_gym.limits import MAX_BATCH_CELLS, check_limit
 from setlearn_gym.wrappers.episode import Episode, finish
 from setlearn_gym.wrappers.inner import batch_env, check_plain_observations

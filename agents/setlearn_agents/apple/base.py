@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from setlearn_agents.agent import Agent
 from setlearn_gym import APPLES, AppleTask
-from setlearn_gym.core.game import NO_LABEL
+from setlearn_gym.task import NO_LABEL
 
 
 class AppleAgent(Agent):

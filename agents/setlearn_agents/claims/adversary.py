@@ -9,10 +9,9 @@ from setlearn_agents.agent import Agent
 from setlearn_agents.claims.lab import Env, apples
 from setlearn_gym import AppleTask
 from setlearn_gym.checks import whole_number
-from setlearn_gym.core.game import NO_LABEL
 from setlearn_gym.dimensions import BudgetError, apple_littlestone, shattered_tree
 from setlearn_gym.envs import AppleGame
-from setlearn_gym.envs.apples.game import outcome
+from setlearn_gym.task import NO_LABEL
 
 
 class _Copy:
@@ -26,7 +25,7 @@ class _Copy:
     def offer(self, item: int, last_label: int) -> int:
         observation = {"item": item, "label": NO_LABEL}
         if self.tasted is not None:
-            observation["label"], reward, _ = outcome(self.task, self.tasted, last_label)
+            observation["label"], reward, _ = self.task.outcome(self.tasted, last_label)
             self.agent.learn(observation, reward)
         self.tasted = int(self.agent.act(observation))
         return self.tasted

@@ -9,11 +9,10 @@ import numpy as np
 from setlearn_agents.agent import Agent
 from setlearn_agents.online.gauge import Gauge
 from setlearn_gym import AppleTask, HypothesisClass
-from setlearn_gym.core.game import NO_LABEL
 from setlearn_gym.dimensions import VersionSpaces
 from setlearn_gym.envs import AppleGame
-from setlearn_gym.envs.apples.game import outcome
 from setlearn_gym.limits import check_limit
+from setlearn_gym.task import NO_LABEL
 
 MAX_STATES = 200_000
 _CONSTANT = (AppleTask, HypothesisClass, Gauge, VersionSpaces, np.random.Generator)
@@ -86,7 +85,7 @@ def worst_case(
         if (state, item, label) not in moves:
             player = freezer.thaw(state)
             tasted = int(player.act({"item": item, "label": NO_LABEL}))
-            shown, reward, _ = outcome(task, tasted, label)
+            shown, reward, _ = task.outcome(tasted, label)
             player.learn({"item": item, "label": shown}, reward)
             moves[state, item, label] = freezer.freeze(player), tasted
         return moves[state, item, label]

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from setlearn_agents.agent import Agent
-from setlearn_gym import AppleTask, InputError
+from setlearn_gym import InputError
 from setlearn_gym.checks import Array
-from setlearn_gym.envs.apples.game import outcome
 from setlearn_gym.task import Task
 
 
@@ -22,6 +21,7 @@ class AgentAsModel:
 
     def __init__(self, agent: Agent, env: Any, seed: int | None = None) -> None:
         self.agent, self.task = agent, _task_of(env)
+        self._parts: Any = self.task.observation_space()
         self._rng = np.random.default_rng(seed)
         self._players: list[Agent] = []
         copy.deepcopy(agent).reset(self.task, 0)  # an agent that cannot play says so now
@@ -35,7 +35,7 @@ class AgentAsModel:
     ) -> tuple[Array, None]:
         if not isinstance(observation, dict):
             raise InputError("AgentAsModel needs the environment's own Dict observations")
-        single = np.ndim(observation["item" if "item" in observation else "recall_item"]) == 0
+        single = all(np.shape(part) == self._parts[key].shape for key, part in observation.items())
         batch = {key: np.array([part] if single else part) for key, part in observation.items()}
         rows = [dict(zip(batch, row, strict=True)) for row in zip(*batch.values(), strict=True)]
         if len(rows) != len(self._players):
@@ -49,25 +49,11 @@ class AgentAsModel:
             if starts[index]:
                 player.reset(self.task, int(self._rng.integers(2**32)))
             else:
-                player.learn(row, implied_reward(self.task, self._actions[index], row))
+                player.learn(row, self.task.implied_reward(self._actions[index], row))
             self._actions[index] = player.act(row)
         self._rounds = np.where(starts, 1, self._rounds + 1)
         actions = np.array(self._actions)
         return actions[0] if single else actions, None
-
-
-def implied_reward(task: Task, action: Any, observation: Any) -> float:
-    """The reward that came with an observation. It never tells more than the observation."""
-    if isinstance(task, AppleTask):
-        return outcome(task, int(action), int(observation["label"] == 1)).reward
-    # A draw that was not made, or showed no item, counts as a 1.
-    recall = observation["recall_item"] == task.n_items or bool(action[observation["recall_item"]])
-    precision = observation["precision_label"] != 0
-    return (
-        (int(recall) + int(precision)) / 2
-        if task.feedback == "both"
-        else float(recall and precision)
-    )
 
 
 def _task_of(env: Any) -> Task:

@@ -14,8 +14,7 @@ from stable_baselines3 import A2C, DQN, PPO
 from setlearn_agents.agent import Agent
 from setlearn_agents.rl.isolation import isolated
 from setlearn_gym import InputError, SetTask
-from setlearn_gym.core.evidence import Evidence
-from setlearn_gym.core.spaces import action_space, history_space, observation_space
+from setlearn_gym.core.evidence import Evidence, history_space
 from setlearn_gym.wrappers.hypothesis_actions import numbered_set
 
 
@@ -58,7 +57,7 @@ class ModelAgent(Agent):
     def start(self) -> None:
         self.state: Any = None
         self.evidence = Evidence(self.task)
-        self.plain = observation_space(self.task)
+        self.plain = self.task.observation_space()
         self.view = self._view(self.policy.observation_space)
 
         actions = self.policy.action_space
@@ -66,7 +65,7 @@ class ModelAgent(Agent):
         fitting = (
             spaces.Discrete(self.task.hypotheses.size + 2)
             if self.numbered
-            else action_space(self.task)
+            else self.task.action_space()
         )
         if actions != fitting:
             raise InputError(f"the model plays {actions}, but this task needs {fitting}")

@@ -11,7 +11,6 @@ from sb3_contrib import RecurrentPPO
 from stable_baselines3 import PPO
 from stable_baselines3.common.utils import LinearSchedule
 
-from setlearn_agents.agent import problem_of
 from setlearn_agents.rl.isolation import isolated
 from setlearn_agents.rl.policies import ItemwisePolicy, RecurrentPolicy
 from setlearn_agents.rl.vec_env import make_batch_env
@@ -81,8 +80,8 @@ def train(
     if fixed := [key for key in ("data", "stream", "target", "targets") if key in arguments]:
         raise InputError(f"train splits the class into targets, so it cannot take {fixed[0]}")
     task = single_env(gym.make(env_id, **arguments), "train").task
-    settings = SETTINGS[problem_of(task)]
-    total = whole_number("steps", STEPS[problem_of(task)] if steps is None else steps)
+    settings = SETTINGS[task.problem]
+    total = whole_number("steps", STEPS[task.problem] if steps is None else steps)
     check_limit(task.n_items, MAX_TRAINING_ITEMS, "n_items for training")
     parts = split_targets(task.hypotheses, number("held_out", held_out, 0, 1, "()"), seed)
     history = policy != "recurrent"  # an LSTM keeps its own

@@ -7,7 +7,6 @@ import numpy as np
 
 from setlearn_agents.agent import Agent
 from setlearn_agents.sets.base import Feedback, SetAgent
-from setlearn_gym.envs.sets.game import silence
 
 
 class Repeat(SetAgent):
@@ -25,7 +24,7 @@ class Repeat(SetAgent):
 
     def start(self) -> None:
         self.agent.reset(replace(self.task, feedback="both"), int(self.rng.integers(2**32)))
-        self._hold(silence(self.task))
+        self._hold(self.task.silence())
 
     def update(self, feedback: Feedback) -> None:
         if self.recall_bit is None and feedback.recall_item is not None:
@@ -43,7 +42,7 @@ class Repeat(SetAgent):
 
     def _hold(self, observation: dict[str, Any]) -> None:
         self.play = np.logical_and(self.agent.act(observation), self.task.available)
-        self.draws = silence(self.task)
+        self.draws = self.task.silence()
         self.recall_bit = None
         # A precision draw from an empty set always pays 1, so there is nothing to wait for.
         self.precision_bit = None if self.play.any() else 1.0

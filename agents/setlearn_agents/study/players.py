@@ -7,9 +7,9 @@ from typing import Any
 
 import gymnasium as gym
 
-from setlearn_agents.agent import run_episode
+from setlearn_agents.agent import ANY_PROBLEM, run_episode
 from setlearn_agents.registry import AGENTS, ONLINE_RL, build_agent, check_agent, find_agent
-from setlearn_gym import APPLES, SETS, InputError
+from setlearn_gym import InputError
 from setlearn_gym.wrappers import Episode
 
 
@@ -40,7 +40,7 @@ class Player:
 
     @property
     def problems(self) -> tuple[str, ...]:
-        return getattr(self.factory, "problems", (SETS, APPLES))
+        return getattr(self.factory, "problems", ANY_PROBLEM)
 
     def identity(self) -> object:
         if self.given is not None:

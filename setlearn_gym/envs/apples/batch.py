@@ -7,9 +7,9 @@ from gymnasium.vector import AutoresetMode
 
 from setlearn_gym.checks import Array, Mask, bits
 from setlearn_gym.core.batch import Batch, BatchEnv
-from setlearn_gym.core.game import NO_LABEL
 from setlearn_gym.envs.apples.game import AppleGame
 from setlearn_gym.limits import MAX_BATCH_CELLS, check_limit
+from setlearn_gym.task import NO_LABEL
 
 
 class AppleTastingBatch(BatchEnv):

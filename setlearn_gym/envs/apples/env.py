@@ -3,9 +3,9 @@
 from typing import Any
 
 from setlearn_gym.checks import Mask, bits
-from setlearn_gym.core.game import NO_LABEL
 from setlearn_gym.core.single import SingleEnv, Step
 from setlearn_gym.envs.apples.game import AppleGame
+from setlearn_gym.task import NO_LABEL
 
 
 class AppleTastingEnv(SingleEnv):

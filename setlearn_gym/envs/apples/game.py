@@ -15,34 +15,16 @@ from setlearn_gym.checks import (
     whole_number,
     wrong,
 )
-from setlearn_gym.core.game import DEFAULT_HORIZON, NO_LABEL, Comparators, Game, only_one
+from setlearn_gym.core.game import DEFAULT_HORIZON, Comparators, Game, only_one
+from setlearn_gym.envs.apples.task import AppleTask
 from setlearn_gym.errors import InputError
 from setlearn_gym.limits import MAX_HORIZON, check_limit
-from setlearn_gym.task import AppleTask
 
 
 class Streams(NamedTuple):
     items: Array  # (rounds, copies)
     labels: Mask  # (rounds, copies)
     targets: Mask  # (copies, items): the labels before any noise
-
-
-class Outcome(NamedTuple):
-    shown: int
-    reward: float
-    loss: float
-
-
-def outcome(task: AppleTask, taste: int, label: int) -> Outcome:
-    """What a round shows, pays and costs.
-
-    A discard pays 0 whatever the label, since -1 for a mistake would give the label away. The loss
-    differs from -reward by the false-negative cost of each good apple, which no policy changes.
-    """
-    false_positive, false_negative = task.costs
-    reward = (false_negative if label else -false_positive) if taste else 0.0
-    shown = label if taste or task.feedback == "full" else NO_LABEL
-    return Outcome(shown, reward, false_negative * label - reward)
 
 
 class AppleGame(Game):
@@ -81,7 +63,7 @@ class AppleGame(Game):
             self.hypotheses, self.n_items, rounds, feedback, read_costs(costs), width
         )
         # outcomes[taste][label]
-        self.outcomes = [[outcome(self.task, taste, label) for label in (0, 1)] for taste in (0, 1)]
+        self.outcomes = [[self.task.outcome(taste, label) for label in (0, 1)] for taste in (0, 1)]
 
     def _horizon(self, horizon: int | None) -> int:
         length = len(self.stream[0]) if self.stream else len(self.table) if self.table else None

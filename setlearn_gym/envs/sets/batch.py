@@ -7,7 +7,7 @@ from gymnasium.vector import AutoresetMode
 
 from setlearn_gym.checks import Array, Mask, bits
 from setlearn_gym.core.batch import Batch, BatchEnv
-from setlearn_gym.envs.sets.game import SetGame, share, silence
+from setlearn_gym.envs.sets.game import SetGame, share
 
 
 class PrecisionRecallSetBatch(BatchEnv):
@@ -27,7 +27,7 @@ class PrecisionRecallSetBatch(BatchEnv):
 
     def _begin(self) -> tuple[Batch, Mask]:
         self._targets = _Sets(self.truth)
-        first = silence(self.game.task)
+        first = self.game.task.silence()
         return {key: np.full(self.num_envs, value) for key, value in first.items()}, self.truth
 
     def _play(self, actions: Any) -> tuple[Mask, Batch, Array, Batch]:

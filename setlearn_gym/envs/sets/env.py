@@ -6,7 +6,7 @@ import numpy as np
 
 from setlearn_gym.checks import Mask, bits
 from setlearn_gym.core.single import SingleEnv, Step
-from setlearn_gym.envs.sets.game import SetGame, share, silence
+from setlearn_gym.envs.sets.game import SetGame, share
 
 _ROUNDS_PER_ROLL = 256  # one call of the generator costs more than the rest of a step
 
@@ -47,7 +47,7 @@ class PrecisionRecallSetEnv(SingleEnv):
         self.target: Mask = self.truth[0]
         self._target_items = np.flatnonzero(self.target)
         self._rolls: list[list[float]] = []
-        return silence(self.game.task), self.truth
+        return self.game.task.silence(), self.truth
 
     def step(self, action: Any) -> Step:
         if self._round >= self._horizon:

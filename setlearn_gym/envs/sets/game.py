@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from setlearn_gym.checks import Mask, choice, frozen, item_set, whole_number
-from setlearn_gym.core.game import DEFAULT_HORIZON, NO_LABEL, Comparators, Game
+from setlearn_gym.core.game import DEFAULT_HORIZON, Comparators, Game
+from setlearn_gym.envs.sets.task import SetTask
 from setlearn_gym.errors import InputError
 from setlearn_gym.hypotheses import best_vertex
 from setlearn_gym.limits import MAX_HORIZON
-from setlearn_gym.task import SetTask
+from setlearn_gym.task import NO_LABEL
 
 # A round's coin, uniform in [0, 1), gives a recall draw below the first number and a precision
 # draw from the second on. The third is each draw's share of the reward.
@@ -30,15 +31,6 @@ def expected_reward(hits: Any, size: Any, target_size: Any) -> Any:
     (0.625, 0.5)
     """
     return (share(hits, size) + share(hits, target_size)) / 2
-
-
-def silence(task: SetTask) -> dict[str, int]:
-    """The observation that shows nothing."""
-    return {
-        "precision_item": task.n_items,
-        "precision_label": NO_LABEL,
-        "recall_item": task.n_items,
-    }
 
 
 class SetGame(Game):

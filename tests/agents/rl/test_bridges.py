@@ -23,7 +23,6 @@ from setlearn_agents.rl import (
     load_model,
     make_batch_env,
 )
-from setlearn_agents.rl.agent_as_model import implied_reward
 from setlearn_gym import APPLES, SETS, InputError
 from setlearn_gym.wrappers import FeedbackHistory, HypothesisActions, RecordRegret
 
@@ -119,7 +118,7 @@ def test_a_checkpoint_enters_compare_marked_as_trained_beforehand(tmp_path):
 def test_the_reward_follows_from_the_observation(env_id, arguments):
     env = gym.make(env_id, horizon=30, **arguments)
     for step in (step for seed in range(15) for step in rounds(env, Random(), seed)):
-        assert implied_reward(env.unwrapped.task, step.action, step.observation) == step.reward
+        assert env.unwrapped.task.implied_reward(step.action, step.observation) == step.reward
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,47 @@
+"""What a learner of sets may know."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from setlearn_gym.checks import Array, Mask
+from setlearn_gym.task import NO_LABEL, ItemTask
+
+
+@dataclass(frozen=True, eq=False)
+class SetTask(ItemTask):
+    """The task of `PrecisionRecallSet-v0`."""
+
+    available: Mask
+
+    problem = "PrecisionRecallSet-v0"
+
+    def action_space(self) -> spaces.MultiBinary:
+        return spaces.MultiBinary(self.n_items)
+
+    def observation_space(self) -> spaces.Dict:
+        return spaces.Dict({key: spaces.Discrete(none + 1) for key, none in self.silence().items()})
+
+    def silence(self) -> dict[str, int]:
+        """The observation that shows nothing."""
+        n = self.n_items
+        return {"precision_item": n, "precision_label": NO_LABEL, "recall_item": n}
+
+    def reveals(self, observation: Mapping[str, Any], offered: Any) -> Iterable[tuple[Any, Any]]:
+        return (
+            (observation["recall_item"], 1),
+            (observation["precision_item"], observation["precision_label"]),
+        )
+
+    def implied_reward(self, action: Any, observation: Any) -> float:
+        # A draw that was not made, or showed no item, counts as a 1.
+        item = observation["recall_item"]
+        recall = bool(item == self.n_items or action[item])
+        precision = bool(observation["precision_label"] != 0)
+        return (recall + precision) / 2 if self.feedback == "both" else float(recall and precision)
+
+    def random_action(self, rng: np.random.Generator) -> Array:
+        return rng.integers(2, size=self.n_items, dtype=np.int8) & self.available
