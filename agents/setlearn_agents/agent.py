@@ -10,7 +10,7 @@ from setlearn_gym import APPLES, SETS, InputError
 from setlearn_gym.checks import whole_number
 from setlearn_gym.task import Task
 from setlearn_gym.wrappers import Episode, RecordRegret
-from setlearn_gym.wrappers.inner import single_env
+from setlearn_gym.wrappers.inner import keeps_observations, single_env
 
 _OWN_STREAM = 0x5E7  # any key will do: an environment's generator has none
 
@@ -86,10 +86,7 @@ def run_episode(env: gym.Env[Any, Any], agent: Agent, seed: int | None = None) -
     """Play one episode. The seed fixes the environment's draws, and gives the agent its own."""
     seed = None if seed is None else whole_number("seed", seed, least=0)
     inner = single_env(env, "run_episode")
-    plain = (env.observation_space, env.action_space) == (
-        inner.observation_space,
-        inner.action_space,
-    )
+    plain = keeps_observations(env) and env.action_space == inner.action_space
     if not plain and getattr(agent, "needs_plain_spaces", False):
         raise InputError(
             f"{type(agent).__name__} needs the environment's own observations and actions, "

@@ -1,4 +1,4 @@
-"""What the two batched environments share: one clock for all copies, and the automatic reset."""
+"""The batched environment of any game: one clock for all copies, and the automatic reset."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -9,11 +9,10 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from setlearn_gym.checks import Array, Mask, choice, whole_number
+from setlearn_gym.checks import Array, choice, whole_number
 from setlearn_gym.core.game import Game
-from setlearn_gym.core.scene import RENDER_MODES, Scene, check_render_mode
+from setlearn_gym.core.scene import Scene, check_render_mode
 from setlearn_gym.errors import InputError
-from setlearn_gym.limits import MAX_BATCH_CELLS, check_limit
 
 Batch = dict[str, Array]
 BatchStep = tuple[Any, Array, Array, Array, dict[str, Any]]
@@ -28,21 +27,25 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
     """
 
     metadata = {  # noqa: RUF012
-        "render_modes": RENDER_MODES,
+        "render_modes": [],
         "render_fps": 8,
         "autoreset_mode": AutoresetMode.NEXT_STEP,
     }
 
     def __init__(
-        self, game: Game, num_envs: int, autoreset_mode: object, render_mode: str | None
+        self,
+        game: Game,
+        num_envs: int,
+        autoreset_mode: object = AutoresetMode.NEXT_STEP,
+        render_mode: str | None = None,
     ) -> None:
         self.game, self.task = game, game.task
         self.num_envs = whole_number("num_envs", num_envs)
-        check_limit(self.num_envs * game.n_items, MAX_BATCH_CELLS, "num_envs x n_items")
+        game.check_copies(self.num_envs)
         mode = choice("autoreset_mode", getattr(autoreset_mode, "value", autoreset_mode), _MODES)
         self.autoreset_mode = AutoresetMode(mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
-        self.render_mode = check_render_mode(render_mode)
+        self.render_mode = check_render_mode(render_mode, self.metadata)
 
         self.single_action_space = game.task.action_space()
         self.single_observation_space = game.task.observation_space()
@@ -56,12 +59,12 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         self._scene: Scene | None = None
 
     @abstractmethod
-    def _begin(self) -> tuple[Batch, Mask]:
-        """Take up a new `truth`; return the first observations and the targets to draw."""
+    def begin(self) -> Batch:
+        """Take up a new `truth`, and return the first observations."""
 
     @abstractmethod
-    def _play(self, actions: Any) -> tuple[Mask, Batch, Array, Batch]:
-        """One round: what was played, the observations, the rewards and the info."""
+    def play(self, actions: Any) -> tuple[Batch, Array, Batch]:
+        """One round: the observations, the rewards and the info."""
 
     def reset(
         self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
@@ -82,10 +85,10 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         if self.round == self.task.horizon:  # the step that NEXT_STEP inserts: nothing is played
             return self._next_episode(), np.zeros(self.num_envs), never, never.copy(), {}
 
-        played, observations, rewards, info = self._play(actions)
+        observations, rewards, info = self.play(actions)
         self.round += 1
         if self._scene:
-            self._scene.record(played, observations)
+            self._scene.record(actions, observations)
         info = self.for_all(info)
         if self.round < self.task.horizon:
             return observations, rewards, never, never.copy(), info
@@ -110,7 +113,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
     def _next_episode(self) -> Batch:
         self.truth = self.game.draw(self.np_random, self.num_envs)
         self.round = 0
-        observations, targets = self._begin()
+        observations = self.begin()
         if self.render_mode:
-            self._scene = Scene(self.task, targets, observations)
+            self._scene = self.game.scene(self.truth, observations)
         return observations

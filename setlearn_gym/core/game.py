@@ -1,103 +1,76 @@
-"""What the two games share: a class, a hidden target, and a comparator for regret."""
+"""A problem's rules, and all that regret needs of them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from setlearn_gym.checks import Array, Mask, as_array, binary, item_set, number, wrong
-from setlearn_gym.data import as_table
-from setlearn_gym.errors import InputError
-from setlearn_gym.hypotheses import make_class
-from setlearn_gym.limits import MAX_CELLS, check_limit
-from setlearn_gym.task import ItemTask
-
-DEFAULT_HORIZON = 200
+from setlearn_gym.checks import Array
+from setlearn_gym.core.scene import Scene
+from setlearn_gym.task import Task
 
 
 class Comparators(NamedTuple):
-    """The best member in hindsight for each copy of an episode."""
+    """The best fixed policy in hindsight, for each copy of an episode."""
 
-    masks: Mask  # (copies, items)
-    scores: Array  # (copies,): g* for sets, the total loss for apples
+    members: Array  # (copies, ...): the policy itself, such as a mask of items
+    scores: Array  # (copies,): one figure for the report, by default read as a total loss
     losses: Array  # (rounds, copies)
+
+    @property
+    def masks(self) -> Array:
+        return self.members
 
 
 class Game(ABC):
-    """Checked arguments and rules, without state. The rules take one copy or an array of them."""
+    """Checked arguments and rules, without state. The rules take one copy or an array of them.
 
-    task: ItemTask
+    A subclass sets `task` and gives `draw`, `loss` and `comparators`. The rest is optional.
+    """
 
-    def __init__(
-        self,
-        hypotheses: object,
-        n_items: int | None,
-        target: object,
-        targets: object,
-        noise: float,
-        data: object,
-    ) -> None:
-        only_one(target=target, targets=targets, data=data)
-        self.table = None if data is None else as_table(data)
-        self.hypotheses = make_class(hypotheses, n_items, data=self.table)
-        self.n_items = int(self.hypotheses.n_items)
-        self.noise = number("noise", noise, 0, 1)
-
-        self.targets: Mask | None = None
-        if self.table is not None:
-            self.targets = self.table.labels[None]
-        elif target is not None:
-            self.targets = item_set("target", target, self.n_items)[None]
-        elif targets is not None:
-            self.targets = _masks(targets, self.n_items)
+    task: Task
+    headings: ClassVar[Mapping[str, str]] = {}  # the `counts` that a study's table shows
 
     @abstractmethod
     def draw(self, rng: np.random.Generator, copies: int) -> Any:
         """The hidden truth of an episode, for each copy."""
 
     @abstractmethod
-    def comparators(self, truth: Any) -> Comparators: ...
-
-    @abstractmethod
     def loss(self, info: Mapping[str, Any]) -> Any:
         """The learner's loss in a round, on the scale of `Comparators.losses`."""
 
-    def draw_targets(self, rng: np.random.Generator, copies: int) -> Mask:
-        if self.targets is None:
-            return self.hypotheses.samples(rng, copies)
-        return self.targets[rng.integers(len(self.targets), size=copies)]
+    @abstractmethod
+    def comparators(self, truth: Any) -> Comparators: ...
 
-    def check_targets_can_be_drawn(self) -> None:
-        if self.targets is None:
-            shape = self.draw_targets(np.random.default_rng(0), 1).shape
-            if shape != (1, self.n_items):
-                raise wrong(
-                    f"the shape of {self.hypotheses.name}.sample()", shape[1:], "(n_items,)"
-                )
+    def counts(self, truth: Any, copy: int, losses: Array) -> dict[str, int]:
+        """What else to count in one copy's episode, whose rounds so far had these losses."""
+        return {}
 
-    def flip(self, rng: np.random.Generator, bits: Mask) -> Mask:
-        return bits ^ (rng.random(bits.shape) < self.noise) if self.noise else bits
+    def realizable(self, best_score: float) -> bool:
+        """Whether a comparator with this score is never wrong."""
+        return best_score == 0
 
-    def listed_for(self, copies: int) -> Array | None:
-        """The class as a matrix, if one product serves these copies better than an oracle each."""
-        if copies > 1 and self.hypotheses.fits(min(5000, 20_000_000 // copies), 2_000_000):
-            return np.asarray(self.hypotheses.matrix(), dtype=float)
+    @property
+    def loss_unit(self) -> float | None:
+        """The loss of one mistake, in which theorems count; None if mistakes differ in cost."""
+        return 1.0
+
+    @property
+    def comparator_phrase(self) -> str:
+        """A report says "Comparator: `comparator_phrase`, here `describe`, with `score_format`"."""
+        return "the best fixed policy in hindsight"
+
+    def describe(self, member: Any) -> str:
+        return str(member)
+
+    @property
+    def score_format(self) -> str:
+        return "a loss of {:,.6g}"
+
+    def scene(self, truth: Any, observation: Any) -> Scene | None:
+        """The picture of a new episode, if the game has one."""
         return None
 
-
-def only_one(**arguments: object) -> None:
-    """Refuse two arguments that each say what the labels are."""
-    given = [name for name, value in arguments.items() if value is not None]
-    if len(given) > 1:
-        raise InputError(f"{' and '.join(given)} each set the labels; give only one of them")
-
-
-def _masks(targets: object, n_items: int) -> Mask:
-    expected = f"one or more masks of {n_items} items"
-    rows = list(targets) if isinstance(targets, Iterable) else targets
-    array = as_array("targets", rows, expected)
-    if array.ndim != 2 or array.shape[1] != n_items or not len(array):
-        raise wrong("targets", targets, expected)
-    check_limit(array.size, MAX_CELLS, "the number of cells in targets")
-    return binary("targets", array)
+    def check_copies(self, copies: int) -> None:  # noqa: B027
+        """Refuse a batch that is too large."""

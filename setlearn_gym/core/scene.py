@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from setlearn_gym.checks import Array, Mask, choice
+from setlearn_gym.checks import Array, Mask, choice, wrong
 from setlearn_gym.core.evidence import Evidence
 from setlearn_gym.task import ItemTask
 
@@ -23,15 +23,19 @@ _LEFT, _TOP, _WIDTH, _PITCH = 64, 28, 560, 28
 _TEXT_WIDTH = 100
 
 
-def check_render_mode(mode: str | None) -> str | None:
-    return None if mode is None else choice("render_mode", mode, RENDER_MODES)
+def check_render_mode(mode: str | None, metadata: Mapping[str, Any]) -> str | None:
+    if mode is not None and not metadata["render_modes"]:
+        raise wrong("render_mode", mode, "None, since this environment has no picture")
+    return None if mode is None else choice("render_mode", mode, metadata["render_modes"])
 
 
 class Scene:
     """One episode of each copy. If items are offered, `play` has the last action on each."""
 
-    def __init__(self, task: ItemTask, targets: Mask, observation: Mapping[str, Any]) -> None:
-        self.task, self.targets = task, targets
+    def __init__(
+        self, task: ItemTask, targets: Mask, observation: Mapping[str, Any], available: Any = True
+    ) -> None:
+        self.task, self.targets, self.available = task, targets, available
         self.play = np.zeros_like(targets)
         self.evidence = Evidence(task, len(targets))
         self._see(observation)
@@ -40,7 +44,7 @@ class Scene:
         if self.task.offers_items:
             self.play[np.arange(len(self.play)), self._item] = play
         else:
-            self.play[:] = play
+            self.play[:] = np.logical_and(play, self.available)
         self._see(observation)
 
     def _see(self, observation: Mapping[str, Any]) -> None:

@@ -1,45 +1,71 @@
-"""What the two single environments share: the clock, the truth and the picture."""
+"""The single environment of any game: the clock, the truth and the picture."""
 
 from abc import abstractmethod
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, ClassVar
 
 import gymnasium as gym
+import numpy as np
 
-from setlearn_gym.checks import Mask
+from setlearn_gym.checks import wrong
 from setlearn_gym.core.game import Game
-from setlearn_gym.core.scene import RENDER_MODES, Scene, check_render_mode
+from setlearn_gym.core.scene import Scene, check_render_mode
 
-Step = tuple[dict[str, Any], float, bool, bool, dict[str, Any]]
+Step = tuple[Any, float, bool, bool, dict[str, Any]]
 
 
-class SingleEnv(gym.Env[dict[str, Any], Any]):
-    metadata = {"render_modes": RENDER_MODES, "render_fps": 8}  # noqa: RUF012
+class SingleEnv(gym.Env[Any, Any]):
+    """A subclass gives `begin`, and either `play` or, to save a call, the whole of `step`.
 
-    def __init__(self, game: Game, render_mode: str | None) -> None:
+    `truth` is what the game drew for one copy, and `round` counts the rounds played.
+    """
+
+    metadata = {"render_modes": [], "render_fps": 8}  # noqa: RUF012
+    # Arguments that a command line or a study file gives as text, and what that text stands for:
+    # a "table", a "matrix" in a file, or ranges of "items".
+    typed_as: ClassVar[Mapping[str, str]] = {}
+
+    def __init__(self, game: Game, render_mode: str | None = None) -> None:
         self.game, self.task = game, game.task
-        self.action_space, self.observation_space = (
-            game.task.action_space(),
-            game.task.observation_space(),
-        )
-        self.render_mode = check_render_mode(render_mode)
+        self.action_space = game.task.action_space()
+        self.observation_space = game.task.observation_space()
+        self.render_mode = check_render_mode(render_mode, self.metadata)
         self.truth: Any = None
-        self._round = self._horizon = game.task.horizon
+        self.round = self._horizon = game.task.horizon
         self._scene: Scene | None = None
 
     @abstractmethod
-    def _begin(self) -> tuple[dict[str, Any], Mask]:
-        """Take up a new `truth`; return the first observation and the targets to draw."""
+    def begin(self) -> Any:
+        """Take up a new `truth`, and return the first observation."""
+
+    def play(self, action: Any) -> tuple[Any, float, dict[str, Any]]:
+        """One round's observation and reward, and the info from which the game takes its loss."""
+        raise NotImplementedError(f"{type(self).__name__} must define play(action)")
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[dict[str, Any], dict[str, Any]]:
+    ) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
         self.truth = self.game.draw(self.np_random, 1)
-        self._round = 0
-        observation, targets = self._begin()
+        self.round = 0
+        observation = self.begin()
         if self.render_mode:
-            self._scene = Scene(self.task, targets, observation)
+            self._scene = self.game.scene(self.truth, observation)
         return observation, {}
+
+    def step(self, action: Any) -> Step:
+        if self.round >= self._horizon:
+            raise self._not_running()
+        space = self.action_space
+        if isinstance(space, gym.spaces.Box):  # which holds no number of another precision
+            action = np.asarray(action, dtype=space.dtype)
+        if action not in space:
+            raise wrong("action", action, f"in {space}")
+        observation, reward, info = self.play(action)
+        self.round += 1
+        if self._scene:
+            self._scene.record(action, observation)
+        return observation, reward, self.round == self._horizon, False, info
 
     def render(self) -> Any:
         if self.render_mode is None or self._scene is None:

@@ -6,15 +6,15 @@ import gymnasium as gym
 
 from setlearn_gym.checks import Array
 from setlearn_gym.core.evidence import Evidence, history_space
-from setlearn_gym.wrappers.inner import check_plain_observations, single_env
+from setlearn_gym.wrappers.inner import history_task, single_env
 
 
 class FeedbackHistory(gym.ObservationWrapper[Array, Any, Any], gym.utils.RecordConstructorArgs):
     """Observe what is known so far about each item, so that a policy needs no memory.
 
     The observation is one flat vector: n flags for the items seen to be positive; n for those
-    seen to be negative; for apples, n that mark the item on offer; the share of the rounds that
-    is left; and, for apples with `data`, the item's features.
+    seen to be negative; n that mark the item on offer, where there is one, as with apples; the
+    share of the rounds that is left; and that item's features, if it has any.
 
     >>> env = FeedbackHistory(gym.make("AppleTasting-v0", n_items=2, stream=([0, 1], [1, 0])))
     >>> _ = env.reset(seed=0)
@@ -24,8 +24,7 @@ class FeedbackHistory(gym.ObservationWrapper[Array, Any, Any], gym.utils.RecordC
 
     def __init__(self, env: gym.Env[Any, Any]) -> None:
         gym.utils.RecordConstructorArgs.__init__(self)
-        task = single_env(env, "FeedbackHistory").task
-        check_plain_observations(env.observation_space, task)
+        task = history_task(env, single_env(env, "FeedbackHistory"))
         super().__init__(env)
         self.observation_space = history_space(task)
         self._evidence = Evidence(task)

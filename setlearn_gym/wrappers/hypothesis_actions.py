@@ -39,9 +39,7 @@ class HypothesisActions(gym.ActionWrapper[Any, Any, Any], gym.utils.RecordConstr
 
 
 def plays_sets(task: Task) -> TypeGuard[ItemTask]:
-    return isinstance(task, ItemTask) and task.action_space() == gym.spaces.MultiBinary(
-        task.n_items
-    )
+    return isinstance(task, ItemTask) and isinstance(task.action_space(), gym.spaces.MultiBinary)
 
 
 def numbered_set(hypotheses: HypothesisClass, action: object) -> Array:

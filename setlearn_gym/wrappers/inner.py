@@ -2,12 +2,10 @@
 
 from typing import Any
 
-from gymnasium import spaces
-
 from setlearn_gym.core.batch import BatchEnv
 from setlearn_gym.core.single import SingleEnv
 from setlearn_gym.errors import InputError
-from setlearn_gym.task import Task
+from setlearn_gym.task import ItemTask
 
 
 def single_env(env: Any, user: str) -> SingleEnv:
@@ -29,9 +27,18 @@ def batch_env(env: Any, user: str) -> BatchEnv:
     )
 
 
-def check_plain_observations(space: spaces.Space[Any], task: Task) -> None:
-    if space != task.observation_space():
+def keeps_observations(env: Any) -> bool:
+    """Whether the wrappers around an environment leave its observation space as it is."""
+    return bool(env.observation_space == env.unwrapped.observation_space)
+
+
+def history_task(env: Any, inner: SingleEnv | BatchEnv) -> ItemTask:
+    """The task, if `FeedbackHistory` can wrap this environment."""
+    if not isinstance(inner.task, ItemTask):
+        raise InputError(f"FeedbackHistory needs an ItemTask, which {inner.task.problem} lacks")
+    if not keeps_observations(env):
         raise InputError(
-            f"FeedbackHistory needs the environment's own observations, not {space}; "
+            f"FeedbackHistory needs the environment's own observations, not those of {env}; "
             "put it inside the wrappers that change them"
         )
+    return inner.task

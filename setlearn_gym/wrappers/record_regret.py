@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from setlearn_gym.checks import Mask, whole_number
+from setlearn_gym.checks import whole_number
 from setlearn_gym.wrappers.episode import Episode, finish
 from setlearn_gym.wrappers.inner import single_env
 
@@ -15,7 +15,7 @@ class RecordRegret(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
     """Put the cumulative regret in `info["regret"]` at every step.
 
     The comparator, `best_hypothesis`, is one member for the whole episode: the best in hindsight
-    at its end. Regret for sets comes from exact expected rewards, and is never clipped.
+    at its end. The game gives each round's loss, and regret is never clipped.
     `episodes` keeps the latest `buffer_length` finished episodes.
 
     >>> env = RecordRegret(gym.make("PrecisionRecallSet-v0", n_items=4, target=[0], horizon=2))
@@ -29,14 +29,14 @@ class RecordRegret(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
         self._inner = single_env(env, "RecordRegret")
         super().__init__(env)
         self.episodes: deque[Episode] = deque(maxlen=whole_number("buffer_length", buffer_length))
-        self.best_hypothesis: Mask | None = None
+        self.best_hypothesis: Any = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         result = self.env.reset(seed=seed, options=options)
         self._best = self._inner.game.comparators(self._inner.truth)
-        self.best_hypothesis = self._best.masks[0]
+        self.best_hypothesis = self._best.members[0]
         self._losses = np.empty(self._inner.task.horizon)
         self._round, self._regret = 0, 0.0
         return result
@@ -55,4 +55,6 @@ class RecordRegret(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
 
     def so_far(self) -> Episode:
         """The current episode, up to its latest step."""
-        return finish(self._inner.truth, self._best, 0, self._losses[: self._round])
+        return finish(
+            self._inner.game, self._inner.truth, self._best, 0, self._losses[: self._round]
+        )

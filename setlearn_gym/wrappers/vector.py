@@ -8,12 +8,12 @@ import numpy as np
 from gymnasium.vector import VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 
-from setlearn_gym.checks import Array, Mask, whole_number
+from setlearn_gym.checks import Array, whole_number
 from setlearn_gym.core.batch import BatchStep
 from setlearn_gym.core.evidence import Evidence, history_space
 from setlearn_gym.limits import MAX_BATCH_CELLS, check_limit
 from setlearn_gym.wrappers.episode import Episode, finish
-from setlearn_gym.wrappers.inner import batch_env, check_plain_observations
+from setlearn_gym.wrappers.inner import batch_env, history_task
 
 
 class RecordRegret(VectorWrapper):
@@ -32,7 +32,7 @@ class RecordRegret(VectorWrapper):
         self._losses = np.empty(shape)
         length = max(100, env.num_envs) if buffer_length is None else buffer_length
         self.episodes: deque[Episode] = deque(maxlen=whole_number("buffer_length", length))
-        self.best_hypothesis: Mask | None = None
+        self.best_hypothesis: Array | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -54,7 +54,7 @@ class RecordRegret(VectorWrapper):
     def _begin(self) -> None:
         self._truth = self._inner.truth
         self._best = self._inner.game.comparators(self._truth)
-        self.best_hypothesis = self._best.masks
+        self.best_hypothesis = self._best.members
         self._round, self._regrets = 0, np.zeros(self.num_envs)
 
     def _record(self, info: dict[str, Any]) -> None:
@@ -64,7 +64,9 @@ class RecordRegret(VectorWrapper):
         info |= self._inner.for_all({"regret": self._regrets.copy()})
         if self._round == len(self._losses):
             for copy in range(self.num_envs)[-(self.episodes.maxlen or 0) :]:
-                self.episodes.append(finish(self._truth, self._best, copy, self._losses[:, copy]))
+                self.episodes.append(
+                    finish(self._inner.game, self._truth, self._best, copy, self._losses[:, copy])
+                )
 
 
 class FeedbackHistory(VectorWrapper):
@@ -72,8 +74,7 @@ class FeedbackHistory(VectorWrapper):
 
     def __init__(self, env: VectorEnv[Any, Any, Any]) -> None:
         self._inner = batch_env(env, "The batched FeedbackHistory")
-        task = self._inner.task
-        check_plain_observations(env.single_observation_space, task)
+        task = history_task(env, self._inner)
         super().__init__(env)
         self.single_observation_space = history_space(task)
         self.observation_space = batch_space(self.single_observation_space, env.num_envs)
@@ -94,6 +95,6 @@ class FeedbackHistory(VectorWrapper):
 
     def _observe(self, observations: Any) -> Array:
         if self._inner.round == 0:
-            self._evidence = Evidence(self._inner.task, self.num_envs)
+            self._evidence = Evidence(self._evidence.task, self.num_envs)
         self._evidence.observe(observations)
         return self._evidence.vectors()

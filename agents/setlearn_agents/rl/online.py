@@ -36,7 +36,7 @@ class OnlineLearner:
 
     def build(self, env: gym.Env[Any, Any], seed: int | None) -> Any:
         """The untrained model, on `env` as this algorithm must see it."""
-        task = single_env(env, self.name).task
+        task: Any = single_env(env, self.name).task
         kind = kind_of(task)
         if kind != "features":
             check_limit(

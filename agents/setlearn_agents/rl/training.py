@@ -18,6 +18,7 @@ from setlearn_gym import APPLES, SETS, HypothesisClass, InputError
 from setlearn_gym.checks import Mask, choice, number, whole_number
 from setlearn_gym.hypotheses.matrix import distinct_rows
 from setlearn_gym.limits import check_limit
+from setlearn_gym.task import ItemTask
 from setlearn_gym.wrappers import vector
 from setlearn_gym.wrappers.inner import single_env
 
@@ -80,6 +81,8 @@ def train(
     if fixed := [key for key in ("data", "stream", "target", "targets") if key in arguments]:
         raise InputError(f"train splits the class into targets, so it cannot take {fixed[0]}")
     task = single_env(gym.make(env_id, **arguments), "train").task
+    if not isinstance(task, ItemTask):
+        raise InputError(f"train splits a class of subsets into targets, and {env_id} has none")
     settings = SETTINGS[task.problem]
     total = whole_number("steps", STEPS[task.problem] if steps is None else steps)
     check_limit(task.n_items, MAX_TRAINING_ITEMS, "n_items for training")

@@ -16,8 +16,7 @@ from setlearn_agents import registry
 from setlearn_agents.study import records
 from setlearn_agents.study.plan import Job, Setting
 from setlearn_agents.study.records import Result
-from setlearn_gym import AppleTask
-from setlearn_gym.task import Task
+from setlearn_gym.core import Game
 from setlearn_gym.wrappers import Episode
 
 CURVE_POINTS = 200
@@ -43,7 +42,7 @@ def play(job: Job, seed: int) -> Result:
             episode = player.play(built, env, seed)
         seconds = time.perf_counter() - start
         task = env.unwrapped.task
-        bound, notes = _promise(built, task, episode)
+        bound, notes = _promise(built, env.unwrapped.game, episode)
     except (Exception, SystemExit) as error:
         return Result(key, seed, time.perf_counter() - start, versions(), describe(error))
 
@@ -87,18 +86,14 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}{place}"
 
 
-def _promise(agent: Any, task: Task, episode: Episode) -> tuple[float | None, list[str]]:
+def _promise(agent: Any, game: Game, episode: Episode) -> tuple[float | None, list[str]]:
     """The agent's bound if its theorem covers this episode, and a note on unequal costs."""
-    scale = 1.0
-    if isinstance(task, AppleTask):
-        scale, other = task.costs
-        if scale != other:
-            ignored = getattr(agent, "ignores_costs", False)
-            return None, ["counts mistakes and ignores the costs"] if ignored else []
-    realizable = episode.best_score == (0 if isinstance(task, AppleTask) else 1)
+    if game.loss_unit is None:
+        ignored = getattr(agent, "ignores_costs", False)
+        return None, ["counts mistakes and ignores the costs"] if ignored else []
     if not callable(getattr(agent, "bound", None)):
         return None, []
-    if getattr(agent, "needs_realizable", False) and not realizable:
+    if getattr(agent, "needs_realizable", False) and not game.realizable(episode.best_score):
         return None, []
     bound = agent.bound()
-    return None if bound is None else scale * bound, []
+    return None if bound is None else game.loss_unit * bound, []

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
-from setlearn_gym.checks import Array, Mask, bits
+from setlearn_gym.checks import Array, bits
 from setlearn_gym.core.batch import Batch, BatchEnv
+from setlearn_gym.core.scene import RENDER_MODES
 from setlearn_gym.envs.apples.game import AppleGame
-from setlearn_gym.limits import MAX_BATCH_CELLS, check_limit
 from setlearn_gym.task import NO_LABEL
 
 
@@ -16,6 +16,7 @@ class AppleTastingBatch(BatchEnv):
     """`num_envs` copies of `AppleTastingEnv`, with its arguments."""
 
     game: AppleGame
+    metadata = BatchEnv.metadata | {"render_modes": RENDER_MODES}
 
     def __init__(
         self,
@@ -26,14 +27,13 @@ class AppleTastingBatch(BatchEnv):
         **arguments: Any,
     ) -> None:
         super().__init__(AppleGame(**arguments), num_envs, autoreset_mode, render_mode)
-        check_limit(self.num_envs * self.task.horizon, MAX_BATCH_CELLS, "num_envs x horizon")
         outcomes = (result for row in self.game.outcomes for result in row)
         self._shown, self._rewards, self._losses = map(np.array, zip(*outcomes, strict=True))
 
-    def _begin(self) -> tuple[Batch, Mask]:
-        return self._observe(0, np.full(self.num_envs, NO_LABEL)), self.truth.targets
+    def begin(self) -> Batch:
+        return self._observe(0, np.full(self.num_envs, NO_LABEL))
 
-    def _play(self, actions: Any) -> tuple[Mask, Batch, Array, Batch]:
+    def play(self, actions: Any) -> tuple[Batch, Array, Batch]:
         tastes = bits("actions", actions, (self.num_envs,))
         labels = self.truth.labels[self.round].view(np.uint8)
         cases = (2 * tastes.view(np.uint8) + labels).astype(np.intp)
@@ -42,7 +42,7 @@ class AppleTastingBatch(BatchEnv):
             table.take(cases, mode="clip") for table in (self._shown, self._rewards, self._losses)
         )
         observations = self._observe(min(self.round + 1, self.task.horizon - 1), shown)
-        return tastes, observations, rewards, {"label": labels.astype(np.int64), "loss": losses}
+        return observations, rewards, {"label": labels.astype(np.int64), "loss": losses}
 
     def _observe(self, now: int, shown: Array) -> Batch:
         return self.game.observation(self.truth.items[now].astype(np.int64), shown)

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from setlearn_gym.checks import Mask, bits
+from setlearn_gym.checks import bits
+from setlearn_gym.core.item_game import TYPED_AS
+from setlearn_gym.core.scene import RENDER_MODES
 from setlearn_gym.core.single import SingleEnv, Step
 from setlearn_gym.envs.apples.game import AppleGame
 from setlearn_gym.task import NO_LABEL
@@ -36,17 +38,19 @@ class AppleTastingEnv(SingleEnv):
     """
 
     game: AppleGame
+    metadata = SingleEnv.metadata | {"render_modes": RENDER_MODES}
+    typed_as = TYPED_AS
 
     def __init__(self, *, render_mode: str | None = None, **arguments: Any) -> None:
         super().__init__(AppleGame(**arguments), render_mode)
         self._outcomes = dict(enumerate(self.game.outcomes))
 
-    def _begin(self) -> tuple[dict[str, Any], Mask]:
+    def begin(self) -> dict[str, Any]:
         self.items, self.labels = self.truth.items[:, 0], self.truth.labels[:, 0].view("u1")
-        return self.game.observation(self.items.item(0), NO_LABEL), self.truth.targets
+        return self.game.observation(self.items.item(0), NO_LABEL)
 
     def step(self, action: Any) -> Step:
-        now = self._round
+        now = self.round
         if now >= self._horizon:
             raise self._not_running()
         try:
@@ -56,8 +60,8 @@ class AppleTastingEnv(SingleEnv):
         label = self.labels.item(now)
         shown, reward, loss = outcomes[label]
 
-        self._round = now + 1
-        over = self._round == self._horizon
+        self.round = now + 1
+        over = self.round == self._horizon
         observation = self.game.observation(self.items.item(now if over else now + 1), shown)
         if self._scene:
             self._scene.record(action, observation)

@@ -1,7 +1,7 @@
 """The rules of apple tasting (Raman et al., 2024, Section 2.2)."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -15,10 +15,12 @@ from setlearn_gym.checks import (
     whole_number,
     wrong,
 )
-from setlearn_gym.core.game import DEFAULT_HORIZON, Comparators, Game, only_one
+from setlearn_gym.core import Comparators, ItemGame
+from setlearn_gym.core.item_game import DEFAULT_HORIZON, only_one
+from setlearn_gym.core.scene import Scene
 from setlearn_gym.envs.apples.task import AppleTask
 from setlearn_gym.errors import InputError
-from setlearn_gym.limits import MAX_HORIZON, check_limit
+from setlearn_gym.limits import MAX_BATCH_CELLS, MAX_HORIZON, check_limit
 
 
 class Streams(NamedTuple):
@@ -27,8 +29,12 @@ class Streams(NamedTuple):
     targets: Mask  # (copies, items): the labels before any noise
 
 
-class AppleGame(Game):
+class AppleGame(ItemGame):
     task: AppleTask
+    headings: ClassVar[Mapping[str, str]] = {
+        "false_positives": "false +",
+        "false_negatives": "false -",
+    }
 
     def __init__(
         self,
@@ -119,6 +125,30 @@ class AppleGame(Game):
         table = np.array([result.loss for row in self.outcomes for result in row])
         losses = table[2 * masks.take(cells).astype(np.uint8) + truth.labels]
         return Comparators(masks, losses.sum(axis=0), losses)
+
+    def counts(self, truth: Streams, copy: int, losses: Array) -> dict[str, int]:
+        missed = truth.labels[: len(losses), copy][losses > 0]
+        return {
+            "mistakes": len(missed),
+            "false_positives": int((~missed).sum()),
+            "false_negatives": int(missed.sum()),
+        }
+
+    @property
+    def loss_unit(self) -> float | None:
+        false_positive, false_negative = self.task.costs
+        return false_positive if false_positive == false_negative else None
+
+    @property
+    def score_format(self) -> str:
+        return "{:,.10g} mistakes" if self.loss_unit == 1 else super().score_format
+
+    def scene(self, truth: Streams, observation: Any) -> Scene:
+        return Scene(self.task, truth.targets, observation)
+
+    def check_copies(self, copies: int) -> None:
+        super().check_copies(copies)
+        check_limit(copies * self.task.horizon, MAX_BATCH_CELLS, "num_envs x horizon")
 
 
 def _stream(stream: Any, n_items: int) -> tuple[Array, Mask]:

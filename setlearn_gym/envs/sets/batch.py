@@ -7,6 +7,7 @@ from gymnasium.vector import AutoresetMode
 
 from setlearn_gym.checks import Array, Mask, bits
 from setlearn_gym.core.batch import Batch, BatchEnv
+from setlearn_gym.core.scene import RENDER_MODES
 from setlearn_gym.envs.sets.game import SetGame, share
 
 
@@ -14,6 +15,7 @@ class PrecisionRecallSetBatch(BatchEnv):
     """`num_envs` copies of `PrecisionRecallSetEnv`, with its arguments."""
 
     game: SetGame
+    metadata = BatchEnv.metadata | {"render_modes": RENDER_MODES}
 
     def __init__(
         self,
@@ -25,12 +27,12 @@ class PrecisionRecallSetBatch(BatchEnv):
     ) -> None:
         super().__init__(SetGame(**arguments), num_envs, autoreset_mode, render_mode)
 
-    def _begin(self) -> tuple[Batch, Mask]:
+    def begin(self) -> Batch:
         self._targets = _Sets(self.truth)
         first = self.game.task.silence()
-        return {key: np.full(self.num_envs, value) for key, value in first.items()}, self.truth
+        return {key: np.full(self.num_envs, value) for key, value in first.items()}
 
-    def _play(self, actions: Any) -> tuple[Mask, Batch, Array, Batch]:
+    def play(self, actions: Any) -> tuple[Batch, Array, Batch]:
         game, targets = self.game, self._targets
         masks = bits("actions", actions, (self.num_envs, game.n_items))
         played = _Sets(masks if game.all_available else masks & game.task.available)
@@ -40,7 +42,7 @@ class PrecisionRecallSetBatch(BatchEnv):
         )
         hits = _count(played.words & targets.words)
         info = {"precision": share(hits, played.sizes), "recall": share(hits, targets.sizes)}
-        return played.masks, observations, rewards, info
+        return observations, rewards, info
 
 
 class _Sets:

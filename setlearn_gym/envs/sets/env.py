@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 
 from setlearn_gym.checks import Mask, bits
+from setlearn_gym.core.item_game import TYPED_AS
+from setlearn_gym.core.scene import RENDER_MODES
 from setlearn_gym.core.single import SingleEnv, Step
 from setlearn_gym.envs.sets.game import SetGame, share
 
@@ -38,26 +40,28 @@ class PrecisionRecallSetEnv(SingleEnv):
     """
 
     game: SetGame
+    metadata = SingleEnv.metadata | {"render_modes": RENDER_MODES}
+    typed_as = TYPED_AS | {"available": "items"}
 
     def __init__(self, *, render_mode: str | None = None, **arguments: Any) -> None:
         super().__init__(SetGame(**arguments), render_mode)
         self._shape = (self.game.n_items,)
 
-    def _begin(self) -> tuple[dict[str, Any], Mask]:
+    def begin(self) -> dict[str, Any]:
         self.target: Mask = self.truth[0]
         self._target_items = np.flatnonzero(self.target)
         self._rolls: list[list[float]] = []
-        return self.game.task.silence(), self.truth
+        return self.game.task.silence()
 
     def step(self, action: Any) -> Step:
-        if self._round >= self._horizon:
+        if self.round >= self._horizon:
             raise self._not_running()
         game, target, target_items = self.game, self.target, self._target_items
         played = bits("action", action, self._shape)
         if not game.all_available:
             played = played & game.task.available
         if not self._rolls:
-            count = min(_ROUNDS_PER_ROLL, self._horizon - self._round)
+            count = min(_ROUNDS_PER_ROLL, self._horizon - self.round)
             self._rolls = self.np_random.random((count, 3)).tolist()[::-1]
         coin, recall_roll, precision_roll = self._rolls.pop()
 
@@ -74,8 +78,8 @@ class PrecisionRecallSetEnv(SingleEnv):
             in_target = target.item(precision_item)
         observation, reward = game.feedback(coin, recall_item, in_play, precision_item, in_target)
 
-        self._round += 1
+        self.round += 1
         if self._scene:
             self._scene.record(played, observation)
         info = {"precision": share(hits, size), "recall": share(hits, target_size)}
-        return observation, reward, self._round == self._horizon, False, info
+        return observation, reward, self.round == self._horizon, False, info

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from setlearn_gym.checks import Mask, choice, frozen, item_set, whole_number
-from setlearn_gym.core.game import DEFAULT_HORIZON, Comparators, Game
+from setlearn_gym.core import Comparators, ItemGame
+from setlearn_gym.core.item_game import DEFAULT_HORIZON
+from setlearn_gym.core.scene import Scene
 from setlearn_gym.envs.sets.task import SetTask
 from setlearn_gym.errors import InputError
 from setlearn_gym.hypotheses import best_vertex
@@ -33,7 +35,7 @@ def expected_reward(hits: Any, size: Any, target_size: Any) -> Any:
     return (share(hits, size) + share(hits, target_size)) / 2
 
 
-class SetGame(Game):
+class SetGame(ItemGame):
     task: SetTask
 
     def __init__(
@@ -110,6 +112,16 @@ class SetGame(Game):
         return Comparators(
             masks, scores, np.broadcast_to(1 - scores, (self.task.horizon, len(truth)))
         )
+
+    def realizable(self, best_score: float) -> bool:
+        return best_score == 1
+
+    @property
+    def score_format(self) -> str:
+        return "g* = {:.3f}"
+
+    def scene(self, truth: Mask, observation: Any) -> Scene:
+        return Scene(self.task, truth, observation, self.task.available)
 
     def _best(self, target: Mask) -> Mask:
         total = int(target.sum())

@@ -1,0 +1,94 @@
+"""What games about items share: a class of subsets, and a hidden target."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from setlearn_gym.checks import Array, Mask, as_array, binary, item_set, number, wrong
+from setlearn_gym.core.game import Game
+from setlearn_gym.data import as_table
+from setlearn_gym.errors import InputError
+from setlearn_gym.hypotheses import make_class
+from setlearn_gym.limits import MAX_BATCH_CELLS, MAX_CELLS, check_limit
+from setlearn_gym.task import ItemTask
+
+DEFAULT_HORIZON = 200
+TYPED_AS = {"data": "table", "hypotheses": "matrix", "target": "items"}
+
+
+class ItemGame(Game):
+    """The comparator is the best member of the class."""
+
+    task: ItemTask
+
+    def __init__(
+        self,
+        hypotheses: object,
+        n_items: int | None,
+        target: object,
+        targets: object,
+        noise: float,
+        data: object,
+    ) -> None:
+        only_one(target=target, targets=targets, data=data)
+        self.table = None if data is None else as_table(data)
+        self.hypotheses = make_class(hypotheses, n_items, data=self.table)
+        self.n_items = int(self.hypotheses.n_items)
+        self.noise = number("noise", noise, 0, 1)
+
+        self.targets: Mask | None = None
+        if self.table is not None:
+            self.targets = self.table.labels[None]
+        elif target is not None:
+            self.targets = item_set("target", target, self.n_items)[None]
+        elif targets is not None:
+            self.targets = _masks(targets, self.n_items)
+
+    @property
+    def comparator_phrase(self) -> str:
+        return f"the best member in hindsight of {self.hypotheses!r}"
+
+    def describe(self, member: Mask) -> str:
+        return self.hypotheses.describe(member)
+
+    def check_copies(self, copies: int) -> None:
+        check_limit(copies * self.n_items, MAX_BATCH_CELLS, "num_envs x n_items")
+
+    def draw_targets(self, rng: np.random.Generator, copies: int) -> Mask:
+        if self.targets is None:
+            return self.hypotheses.samples(rng, copies)
+        return self.targets[rng.integers(len(self.targets), size=copies)]
+
+    def check_targets_can_be_drawn(self) -> None:
+        if self.targets is None:
+            shape = self.draw_targets(np.random.default_rng(0), 1).shape
+            if shape != (1, self.n_items):
+                raise wrong(
+                    f"the shape of {self.hypotheses.name}.sample()", shape[1:], "(n_items,)"
+                )
+
+    def flip(self, rng: np.random.Generator, bits: Mask) -> Mask:
+        return bits ^ (rng.random(bits.shape) < self.noise) if self.noise else bits
+
+    def listed_for(self, copies: int) -> Array | None:
+        """The class as a matrix, if one product serves these copies better than an oracle each."""
+        if copies > 1 and self.hypotheses.fits(min(5000, 20_000_000 // copies), 2_000_000):
+            return np.asarray(self.hypotheses.matrix(), dtype=float)
+        return None
+
+
+def only_one(**arguments: object) -> None:
+    """Refuse two arguments that each say what the labels are."""
+    given = [name for name, value in arguments.items() if value is not None]
+    if len(given) > 1:
+        raise InputError(f"{' and '.join(given)} each set the labels; give only one of them")
+
+
+def _masks(targets: object, n_items: int) -> Mask:
+    expected = f"one or more masks of {n_items} items"
+    rows = list(targets) if isinstance(targets, Iterable) else targets
+    array = as_array("targets", rows, expected)
+    if array.ndim != 2 or array.shape[1] != n_items or not len(array):
+        raise wrong("targets", targets, expected)
+    check_limit(array.size, MAX_CELLS, "the number of cells in targets")
+    return binary("targets", array)
