@@ -1,7 +1,9 @@
 """A problem's rules, and all that regret needs of them."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -31,6 +33,11 @@ class Game(ABC):
 
     task: Task
     headings: ClassVar[Mapping[str, str]] = {}  # the `counts` that a study's table shows
+
+    @classmethod
+    def from_arguments(cls, arguments: Mapping[str, Any]) -> "Game":
+        """The game, from those of an environment's `locals()` that it takes."""
+        return cls(**{name: arguments[name] for name in _parameters(cls)})
 
     @abstractmethod
     def draw(self, rng: np.random.Generator, copies: int) -> Any:
@@ -74,3 +81,8 @@ class Game(ABC):
 
     def check_copies(self, copies: int) -> None:  # noqa: B027
         """Refuse a batch that is too large."""
+
+
+@cache
+def _parameters(game: type) -> tuple[str, ...]:
+    return tuple(inspect.signature(game).parameters)

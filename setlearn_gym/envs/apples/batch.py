@@ -24,9 +24,19 @@ class AppleTastingBatch(BatchEnv):
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
-        **arguments: Any,
+        hypotheses: object = None,
+        n_items: int | None = None,
+        horizon: int | None = None,
+        target: object = None,
+        targets: object = None,
+        noise: float = 0.0,
+        data: object = None,
+        stream: object = None,
+        order: str = "shuffle",
+        costs: object = (1.0, 1.0),
+        feedback: str = "apple",
     ) -> None:
-        super().__init__(AppleGame(**arguments), num_envs, autoreset_mode, render_mode)
+        super().__init__(AppleGame.from_arguments(locals()), num_envs, autoreset_mode, render_mode)
         outcomes = (result for row in self.game.outcomes for result in row)
         self._shown, self._rewards, self._losses = map(np.array, zip(*outcomes, strict=True))
 

@@ -41,8 +41,23 @@ class AppleTastingEnv(SingleEnv):
     metadata = SingleEnv.metadata | {"render_modes": RENDER_MODES}
     typed_as = TYPED_AS
 
-    def __init__(self, *, render_mode: str | None = None, **arguments: Any) -> None:
-        super().__init__(AppleGame(**arguments), render_mode)
+    def __init__(
+        self,
+        *,
+        hypotheses: object = None,
+        n_items: int | None = None,
+        horizon: int | None = None,
+        target: object = None,
+        targets: object = None,
+        noise: float = 0.0,
+        data: object = None,
+        stream: object = None,
+        order: str = "shuffle",
+        costs: object = (1.0, 1.0),
+        feedback: str = "apple",
+        render_mode: str | None = None,
+    ) -> None:
+        super().__init__(AppleGame.from_arguments(locals()), render_mode)
         self._outcomes = dict(enumerate(self.game.outcomes))
 
     def begin(self) -> dict[str, Any]:

@@ -23,9 +23,17 @@ class PrecisionRecallSetBatch(BatchEnv):
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
-        **arguments: Any,
+        hypotheses: object = None,
+        n_items: int | None = None,
+        horizon: int | None = None,
+        target: object = None,
+        targets: object = None,
+        noise: float = 0.0,
+        data: object = None,
+        available: object = None,
+        feedback: str = "random",
     ) -> None:
-        super().__init__(SetGame(**arguments), num_envs, autoreset_mode, render_mode)
+        super().__init__(SetGame.from_arguments(locals()), num_envs, autoreset_mode, render_mode)
 
     def begin(self) -> Batch:
         self._targets = _Sets(self.truth)

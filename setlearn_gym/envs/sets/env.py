@@ -43,8 +43,21 @@ class PrecisionRecallSetEnv(SingleEnv):
     metadata = SingleEnv.metadata | {"render_modes": RENDER_MODES}
     typed_as = TYPED_AS | {"available": "items"}
 
-    def __init__(self, *, render_mode: str | None = None, **arguments: Any) -> None:
-        super().__init__(SetGame(**arguments), render_mode)
+    def __init__(
+        self,
+        *,
+        hypotheses: object = None,
+        n_items: int | None = None,
+        horizon: int | None = None,
+        target: object = None,
+        targets: object = None,
+        noise: float = 0.0,
+        data: object = None,
+        available: object = None,
+        feedback: str = "random",
+        render_mode: str | None = None,
+    ) -> None:
+        super().__init__(SetGame.from_arguments(locals()), render_mode)
         self._shape = (self.game.n_items,)
 
     def begin(self) -> dict[str, Any]:

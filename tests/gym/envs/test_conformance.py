@@ -1,6 +1,7 @@
 """What Gymnasium and its users expect of every environment, mode and wrapper."""
 
 import copy
+import inspect
 import pickle
 import subprocess
 import sys
@@ -128,3 +129,13 @@ def test_a_picture_keeps_its_size_and_shows_even_one_item(n_items):
     after = env.render()
     assert (after.shape, after.dtype) == ((144, 640, 3), np.uint8)
     assert (before[60, 64:] != after[60, 64:]).any()  # the row of the play
+
+
+@pytest.mark.parametrize("env_id", [SETS, APPLES])
+def test_an_environment_and_its_batch_show_their_games_arguments(env_id):
+    single, batch = gym.make(env_id).unwrapped, gym.make_vec(env_id, 2)
+    wanted = inspect.signature(type(single.game)).parameters.items()
+    for env, own in ((single, 1), (batch, 3)):
+        shown = inspect.signature(type(env)).parameters.items()
+        assert all(pair in shown for pair in wanted)
+        assert len(shown) == len(wanted) + own
