@@ -8,7 +8,7 @@ from setlearn_gym.checks import Mask, bits
 from setlearn_gym.core.item_game import TYPED_AS
 from setlearn_gym.core.scene import RENDER_MODES
 from setlearn_gym.core.single import SingleEnv, Step
-from setlearn_gym.envs.sets.game import SetGame, share
+from setlearn_gym.envs.sets.game import SetGame
 
 _ROUNDS_PER_ROLL = 256  # one call of the generator costs more than the rest of a step
 
@@ -94,5 +94,8 @@ class PrecisionRecallSetEnv(SingleEnv):
         self.round += 1
         if self._scene:
             self._scene.record(played, observation)
-        info = {"precision": share(hits, size), "recall": share(hits, target_size)}
+        info = {
+            "precision": hits / size if size else 1.0,
+            "recall": hits / target_size if target_size else 1.0,
+        }
         return observation, reward, self.round == self._horizon, False, info

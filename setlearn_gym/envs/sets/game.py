@@ -20,6 +20,11 @@ from setlearn_gym.task import NO_LABEL
 _FEEDBACK = {"random": (0.5, 0.5, 1.0), "both": (1.0, 0.0, 0.5), "recall": (1.0, 1.0, 1.0)}
 
 
+def either(condition: Any, yes: Any, no: int) -> Any:
+    """`yes if condition else no`, for whole numbers or arrays of them, and faster than np.where."""
+    return no + condition * (yes - no)
+
+
 def share(hits: Any, total: Any) -> Any:
     """Precision or recall: hits / total, and 1 for an empty set."""
     empty = total == 0
@@ -83,17 +88,16 @@ class SetGame(ItemGame):
 
         A draw from an empty set has the item n and the bit 1.
         """
-        n = self.n_items
+        none = self.n_items
         recall, precision = coin < self._recall_below, coin >= self._precision_from
+        labelled = precision & (precision_item != none)
         observation = {
-            "precision_item": n + precision * (precision_item - n),
-            "precision_label": NO_LABEL
-            + (precision & (precision_item < n)) * (in_target - NO_LABEL),
-            "recall_item": n + recall * (recall_item - n),
+            "precision_item": either(precision, precision_item, none),
+            "precision_label": either(labelled, in_target, NO_LABEL),
+            "recall_item": either(recall, recall_item, none),
         }
-        return observation, self._weight * (recall & in_play) + self._weight * (
-            precision & in_target
-        )
+        recall_pays, precision_pays = recall & in_play, precision & in_target
+        return observation, self._weight * recall_pays + self._weight * precision_pays
 
     def loss(self, info: Mapping[str, Any]) -> Any:
         return 1 - (info["precision"] + info["recall"]) / 2
