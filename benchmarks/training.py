@@ -15,8 +15,9 @@ from stable_baselines3 import PPO
 
 from harness import report, seconds
 from setlearn_agents import make_agent, run_episode
+from setlearn_agents.registry import LINE_UPS
 from setlearn_agents.rl import ItemwisePolicy, ModelAgent, OnlineLearner, make_batch_env, train
-from setlearn_agents.rl.training import COPIES, POLICIES, SETTINGS, STEPS
+from setlearn_agents.rl.training import COPIES, POLICIES, UPDATES
 from setlearn_agents.study.drawing import GREY, canvas, encode, legend_below, style
 from setlearn_gym import APPLES, SETS
 
@@ -36,13 +37,16 @@ def environment_share(env_id, policy):
         return result
 
     env.step = timed_step
-    total = seconds(PPO(policy, env, device="cpu", **SETTINGS[env_id]).learn, 48_000)
+    total = seconds(
+        PPO(policy, env, device="cpu", **UPDATES | LINE_UPS[env_id].training).learn, 48_000
+    )
     return sum(spent) / total
 
 
 def trial(env_id, policy, seed):
     start = time.perf_counter()
-    steps = STEPS[env_id] * (2 if policy == "recurrent" else 5) // 5  # an LSTM's steps are slow
+    fifths = 2 if policy == "recurrent" else 5  # an LSTM's steps are slow
+    steps = LINE_UPS[env_id].training_steps * fifths // 5
     training = train(env_id, policy=policy, steps=steps, seed=seed, **GAME)
     minutes = (time.perf_counter() - start) / 60
     env = gym.make(env_id, targets=training.held_out_targets, **GAME)

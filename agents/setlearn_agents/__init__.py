@@ -14,6 +14,7 @@ from setlearn_agents.apple.optimistic_logistic import OptimisticLogistic
 from setlearn_agents.apple.patient import Patient
 from setlearn_agents.apple.version_space import VersionSpace
 from setlearn_agents.chance import Random
+from setlearn_agents.line_up import LineUp
 from setlearn_agents.online import ConstrainedSOALearner, Learner, SOALearner
 from setlearn_agents.registry import make_agent
 from setlearn_agents.sets.april import APRIL, APRILPrinted
@@ -54,6 +55,7 @@ __all__ = [
     "Feedback",
     "FullInformation",
     "Learner",
+    "LineUp",
     "MinConsistent",
     "Nothing",
     "OptimisticLogistic",

@@ -1,4 +1,4 @@
-"""Agents by name."""
+"""Agents by name, and line-ups by problem."""
 
 import importlib
 import inspect
@@ -12,19 +12,23 @@ from setlearn_agents.apple.counting import Counting
 from setlearn_agents.apple.exp4at import EXP4AT
 from setlearn_agents.apple.exp4at_cover import EXP4ATCover
 from setlearn_agents.apple.full_information import SOA, ConstrainedSOA
+from setlearn_agents.apple.line_up import LINE_UP as APPLE_LINE_UP
 from setlearn_agents.apple.optimistic_logistic import OptimisticLogistic
 from setlearn_agents.apple.patient import Patient
 from setlearn_agents.apple.version_space import VersionSpace
 from setlearn_agents.chance import Random
+from setlearn_agents.line_up import LineUp
 from setlearn_agents.sets.april import APRIL, APRILPrinted
 from setlearn_agents.sets.april_search import APRILSearch
 from setlearn_agents.sets.census import Census
 from setlearn_agents.sets.consistent import AnyConsistent, MinConsistent
 from setlearn_agents.sets.constant import Everything, Nothing
 from setlearn_agents.sets.exp3 import EXP3
+from setlearn_agents.sets.line_up import LINE_UP as SET_LINE_UP
 from setlearn_agents.sets.probe import Probe
 from setlearn_agents.sets.soa_reduction import SOAReduction
 from setlearn_gym import APPLES, SETS, InputError
+from setlearn_gym.task import Task
 
 AGENTS: dict[str, type[Agent]] = {
     "april": APRIL,
@@ -52,7 +56,11 @@ AGENTS: dict[str, type[Agent]] = {
     "random": Random,
 }
 ONLINE_RL = ("ppo", "a2c", "dqn")
-CONSTANT = {SETS: ("everything", "nothing"), APPLES: ("always-1", "always-0")}
+LINE_UPS = {SETS: SET_LINE_UP, APPLES: APPLE_LINE_UP}
+
+
+def line_up_of(task: Task) -> LineUp:
+    return getattr(task, "line_up", None) or LINE_UPS.get(task.problem, LineUp())
 
 
 def make_agent(name: str, **params: Any) -> Agent:

@@ -8,7 +8,7 @@ from typer import Option
 
 from setlearn_agents.cli import options
 from setlearn_agents.cli.studies import execute
-from setlearn_gym import SETS
+from setlearn_agents.registry import LINE_UPS
 
 
 def compare(
@@ -82,9 +82,6 @@ def compare(
         "decimal": decimal,
         "order": order,
     }
-    if agents is None and env == SETS:
-        agents = "min-consistent,census" + ",april" * (feedback != "recall")
-    elif agents is None:
-        agents = "optimistic-logistic,exp4at" if data else "version-space,exp4at"
-    plan = comparison(env, agents, seeds, resolve(typed, Path()), options.command_line(context))
+    names = LINE_UPS[env].agents(typed) if agents is None else agents
+    plan = comparison(env, names, seeds, resolve(typed, Path()), options.command_line(context))
     execute(plan, out, jobs, scheduler)

@@ -2,23 +2,25 @@
 
 import inspect
 
+import gymnasium as gym
+from gymnasium.envs.registration import load_env_creator
+
+from setlearn_agents.agent import ANY_PROBLEM
 from setlearn_agents.cli.output import say, show_table
-from setlearn_agents.registry import AGENTS, ONLINE_RL
-from setlearn_gym import APPLES, SETS
+from setlearn_agents.registry import AGENTS, LINE_UPS, ONLINE_RL
 from setlearn_gym.data import BUNDLED
-from setlearn_gym.envs import AppleTastingEnv, PrecisionRecallSetEnv
 from setlearn_gym.hypotheses import FAMILIES
 
 
 def list_names() -> None:
     """List the environments, classes, tables and agents."""
-    problem: dict[tuple[str, ...], str] = {(SETS,): "sets", (APPLES,): "apples"}
-    environments = [[SETS, _summary(PrecisionRecallSetEnv)], [APPLES, _summary(AppleTastingEnv)]]
-    agents = [
-        [name, problem.get(kind.problems, "both"), _summary(kind)] for name, kind in AGENTS.items()
+    environments = [
+        [env_id, _summary(load_env_creator(str(gym.spec(env_id).entry_point)))]
+        for env_id in LINE_UPS
     ]
+    agents = [[name, _plays(kind.problems), _summary(kind)] for name, kind in AGENTS.items()]
     agents += [
-        [name, "both", f"Stable-Baselines3's {name.upper()}, learning online (the rl extra)."]
+        [name, "any", f"Stable-Baselines3's {name.upper()}, learning online (the rl extra)."]
         for name in ONLINE_RL
     ]
     for table in (
@@ -31,5 +33,11 @@ def list_names() -> None:
         say()
 
 
-def _summary(kind: type) -> str:
+def _plays(problems: tuple[str, ...]) -> str:
+    if problems is ANY_PROBLEM:
+        return "any"
+    return ", ".join(LINE_UPS[problem].nickname for problem in problems)
+
+
+def _summary(kind: object) -> str:
     return (inspect.getdoc(kind) or "").partition("\n")[0]

@@ -11,7 +11,7 @@ from typer import Option
 from setlearn_agents.cli import options
 from setlearn_agents.cli.output import progress_bar, say
 from setlearn_agents.cli.studies import execute
-from setlearn_gym import SETS
+from setlearn_agents.registry import LINE_UPS
 
 if TYPE_CHECKING:
     from setlearn_agents.rl import Training
@@ -69,7 +69,7 @@ def train(
     say(f"Wrote model.zip, learning.csv, learning.png and targets.json to {out}")
     say(f"Trained on {counts[0]:,} targets; scoring on the {counts[1]:,} others.")
 
-    rival = "min-consistent" if env == SETS else "version-space"
+    rival = LINE_UPS[env].rival
     agents = {f"ppo-{policy}": str(out / "model.zip"), rival: rival}
     held = arguments | {"targets": training.held_out_targets}
     execute(comparison(env, agents, seeds, held, options.command_line(context)), out)

@@ -4,21 +4,18 @@ import inspect
 from typing import Any
 
 import gymnasium as gym
-import numpy as np
-from gymnasium.wrappers import FilterObservation, FlattenObservation, TransformObservation
 from stable_baselines3 import A2C, DQN, PPO
 
 from setlearn_agents.agent import derived_seed, with_regret
+from setlearn_agents.registry import line_up_of
 from setlearn_agents.rl.isolation import isolated
-from setlearn_agents.rl.settings import kind_of, online_settings
+from setlearn_agents.rl.settings import online_settings
 from setlearn_gym import InputError
 from setlearn_gym.checks import choice
-from setlearn_gym.limits import check_limit
-from setlearn_gym.wrappers import Episode, HypothesisActions
+from setlearn_gym.wrappers import Episode
 from setlearn_gym.wrappers.inner import single_env
 
 ALGORITHMS: dict[str, Any] = {"ppo": PPO, "a2c": A2C, "dqn": DQN}
-MAX_WIDTH = 200_000  # of a network's input or output
 _OURS = {"policy", "env", "seed", "device"}
 
 
@@ -36,24 +33,10 @@ class OnlineLearner:
 
     def build(self, env: gym.Env[Any, Any], seed: int | None) -> Any:
         """The untrained model, on `env` as this algorithm must see it."""
-        task: Any = single_env(env, self.name).task
-        kind = kind_of(task)
-        if kind != "features":
-            check_limit(
-                task.n_items, MAX_WIDTH, f"{self.name} has a unit for each item, but n_items"
-            )
-        if kind == "sets":
-            # The best set is the same in every round, so a learner without memory faces a bandit.
-            env = TransformObservation(env, _constant, gym.spaces.Box(0, 1, (1,), np.float32))
-        else:
-            # With a table, a row's number is no feature.
-            env = FlattenObservation(FilterObservation(env, ["item" if kind == "items" else kind]))
-        if kind == "sets" and self.name == "dqn":
-            what = f"dqn has an action for each member, but the size of {task.hypotheses!r}"
-            check_limit(task.hypotheses.size, MAX_WIDTH, what)
-            env = HypothesisActions(env)
-
-        settings = online_settings(self.name, task) | self.params
+        task = single_env(env, self.name).task
+        view = next(iter(line_up_of(task).views(task).values()))
+        env = view.wrap(env, self.name)
+        settings = online_settings(self.name, view, task.horizon) | self.params
         policy = {"net_arch": settings.pop("net_arch"), **settings.pop("policy_kwargs", {})}
         try:
             return ALGORITHMS[self.name](
@@ -82,7 +65,3 @@ class OnlineLearner:
             horizon = single_env(env, self.name).task.horizon
             model.learn(horizon, callback=lambda *_: not recorder.episodes)
         return recorder.episodes[0]
-
-
-def _constant(observation: Any) -> Any:
-    return np.ones(1, dtype=np.float32)

@@ -11,10 +11,11 @@ from sb3_contrib import RecurrentPPO
 from stable_baselines3 import PPO
 from stable_baselines3.common.utils import LinearSchedule
 
+from setlearn_agents.registry import line_up_of
 from setlearn_agents.rl.isolation import isolated
 from setlearn_agents.rl.policies import ItemwisePolicy, RecurrentPolicy
 from setlearn_agents.rl.vec_env import make_batch_env
-from setlearn_gym import APPLES, SETS, HypothesisClass, InputError
+from setlearn_gym import HypothesisClass, InputError
 from setlearn_gym.checks import Mask, choice, number, whole_number
 from setlearn_gym.hypotheses.matrix import distinct_rows
 from setlearn_gym.limits import check_limit
@@ -28,14 +29,7 @@ POLICIES: dict[str, tuple[Any, Any, dict[str, Any]]] = {
     "recurrent": (RecurrentPPO, RecurrentPolicy, {"lstm_hidden_size": 64}),
 }
 COPIES, ROLLOUT = 32, 50
-_UPDATES = {"n_steps": ROLLOUT, "batch_size": 400, "n_epochs": 4}
-SETTINGS: dict[str, dict[str, Any]] = {
-    # Recall draws come whatever is played, so a set is judged by its own round.
-    SETS: {**_UPDATES, "gamma": 0.0},
-    # A taste pays later too, by what it shows. Without a future the policy stops exploring.
-    APPLES: {**_UPDATES, "gamma": 0.95, "gae_lambda": 0.5},
-}
-STEPS = {SETS: 500_000, APPLES: 200_000}
+UPDATES: dict[str, Any] = {"n_steps": ROLLOUT, "batch_size": 400, "n_epochs": 4}
 LEARNING_RATE = 0.003
 MAX_TARGETS, MAX_TRAINING_ITEMS = 10_000, 2_000
 CURVE_POINTS, CURVE_ROUNDS = 10, 20_000
@@ -83,8 +77,8 @@ def train(
     task = single_env(gym.make(env_id, **arguments), "train").task
     if not isinstance(task, ItemTask):
         raise InputError(f"train splits a class of subsets into targets, and {env_id} has none")
-    settings = SETTINGS[task.problem]
-    total = whole_number("steps", STEPS[task.problem] if steps is None else steps)
+    line_up = line_up_of(task)
+    total = whole_number("steps", line_up.training_steps if steps is None else steps)
     check_limit(task.n_items, MAX_TRAINING_ITEMS, "n_items for training")
     parts = split_targets(task.hypotheses, number("held_out", held_out, 0, 1, "()"), seed)
     history = policy != "recurrent"  # an LSTM keeps its own
@@ -99,13 +93,14 @@ def train(
             seed=seed,
             device="cpu",
             policy_kwargs=dict(sizes),
-            **settings,
+            **UPDATES | dict(line_up.training),
         )
         points: list[tuple[float, ...]] = []
 
         def measure() -> None:
             scores = (
-                mean_regret(model, env_id, history, targets=part, **arguments) for part in parts
+                mean_regret(model, env_id, history, task.horizon, targets=part, **arguments)
+                for part in parts
             )
             points.append((model.num_timesteps, *scores))
 
@@ -123,17 +118,16 @@ def train(
     return Training(model, pd.DataFrame(points, columns=["steps", "training", "held_out"]), *parts)
 
 
-def mean_regret(model: Any, env_id: str, history: bool, **arguments: Any) -> float:
+def mean_regret(model: Any, env_id: str, history: bool, rounds: int, **arguments: Any) -> float:
     """The mean regret of a model's most likely actions, over a batch of episodes."""
-    horizon = single_env(gym.make(env_id, **arguments), "train").task.horizon
     env: Any = vector.RecordRegret(
-        gym.make_vec(env_id, max(8, CURVE_ROUNDS // max(horizon, 50)), **arguments)
+        gym.make_vec(env_id, max(8, CURVE_ROUNDS // max(rounds, 50)), **arguments)
     )
     if history:
         env = vector.FeedbackHistory(env)
     observations, _ = env.reset(seed=0)
     state = None
-    for _ in range(horizon):
+    for _ in range(rounds):
         actions, state = model.predict(observations, state, deterministic=True)
         observations, _, _, _, info = env.step(actions)
     return float(info["regret"].mean())

@@ -48,7 +48,7 @@ def play(job: Job, seed: int) -> Result:
 
     steps = getattr(built, "training_steps", None)
     kind = records.ONLINE if steps is None else records.PRETRAINED
-    if player.name in registry.CONSTANT[job.setting.part.source]:
+    if player.name in registry.line_up_of(task).constants:
         kind = records.CONSTANT
     rounds = np.unique(np.linspace(1, task.horizon, CURVE_POINTS).round().astype(int))
     return Result(

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from setlearn_agents.registry import CONSTANT
+from setlearn_agents.registry import LINE_UPS
 from setlearn_agents.study import workers
 from setlearn_agents.study.identity import printable
 from setlearn_agents.study.plan import Contender, Job, Plan, Setting, check_jobs, read_seeds
@@ -55,7 +55,7 @@ def comparison(
         raise InputError("agents is empty; name at least one")
     names = [contender.part.name for contender in contenders]
     entered = {contender.player.name for contender in contenders}
-    for name in CONSTANT[setting.part.source]:
+    for name in LINE_UPS[setting.part.source].constants:
         if name not in entered:
             contenders.append(Contender.of(Player.of(name, {}, Path())))
 

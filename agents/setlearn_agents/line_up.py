@@ -1,0 +1,49 @@
+"""Who plays a problem by default, and how RL sees it. Each problem's folder fills one in."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import gymnasium as gym
+from gymnasium.wrappers import FlattenObservation
+
+from setlearn_gym.limits import check_limit
+
+Env = gym.Env[Any, Any]
+Settings = Mapping[str, Any]
+
+MAX_WIDTH = 200_000  # of a network's input or output
+
+
+def check_width(count: int, what: str) -> None:
+    check_limit(count, MAX_WIDTH, what)
+
+
+def _flattened(env: Env, algorithm: str) -> Env:
+    return FlattenObservation(env)
+
+
+@dataclass(frozen=True)
+class View:
+    """How `ppo`, `a2c` and `dqn` meet a problem when they learn online.
+
+    `wrap(env, algorithm)` gives the spaces that they need. `tuned` has, for each algorithm, the
+    settings that differ from `rl.settings`; docs/theory-against-rl.md says how they were chosen.
+    """
+
+    wrap: Callable[[Env, str], Env] = _flattened
+    tuned: Mapping[str, Settings] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class LineUp:
+    """A problem of your own may have one too, as its task's class attribute `line_up`."""
+
+    # Who plays if no agent is named, given the environment's arguments.
+    agents: Callable[[Settings], Sequence[str]] = lambda arguments: ["random"]
+    constants: Sequence[str] = ()  # the constant policies, which join every comparison
+    views: Callable[[Any], Mapping[str, View]] = lambda task: {"flat": View()}  # the first leads
+    rival: str = "random"  # of a policy trained across episodes
+    training: Settings = field(default_factory=dict)  # PPO's settings for that training
+    training_steps: int = 200_000
+    nickname: str = ""

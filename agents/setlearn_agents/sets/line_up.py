@@ -1,0 +1,53 @@
+"""The line-up of `PrecisionRecallSet-v0`."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box
+from gymnasium.wrappers import TransformObservation
+
+from setlearn_agents.line_up import Env, LineUp, Settings, View, check_width
+from setlearn_gym import SetTask
+from setlearn_gym.wrappers import HypothesisActions
+
+
+def _agents(arguments: Settings) -> list[str]:
+    return ["min-consistent", "census"] + ["april"] * (arguments.get("feedback") != "recall")
+
+
+def _as_bandit(env: Env, algorithm: str) -> Env:
+    """The best set is the same in every round, so a learner without memory faces a bandit."""
+    task: SetTask = env.get_wrapper_attr("task")
+    check_width(task.n_items, f"{algorithm} has a unit for each item, but n_items")
+    env = TransformObservation(env, _constant, Box(0, 1, (1,), np.float32))
+    if algorithm != "dqn":
+        return env
+    what = f"dqn has an action for each member, but the size of {task.hypotheses!r}"
+    check_width(task.hypotheses.size, what)
+    return HypothesisActions(env)
+
+
+def _constant(observation: Any) -> Any:
+    return np.ones(1, dtype=np.float32)
+
+
+BANDIT = View(
+    _as_bandit,
+    {
+        # Over many items the ratio of probabilities would overflow, but for target_kl.
+        "ppo": {"learning_rate": 0.1, "net_arch": [], "target_kl": 5.0},
+        "a2c": {"learning_rate": 0.1, "net_arch": []},
+        "dqn": {"learning_rate": 0.0003},
+    },
+)
+
+LINE_UP = LineUp(
+    nickname="sets",
+    agents=_agents,
+    constants=("everything", "nothing"),
+    views=lambda task: {"bandit": BANDIT},
+    rival="min-consistent",
+    # Recall draws come whatever is played, so a set is judged by its own round.
+    training={"gamma": 0.0},
+    training_steps=500_000,
+)
