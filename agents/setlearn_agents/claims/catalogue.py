@@ -20,8 +20,8 @@ from setlearn_agents.claims import (
 from setlearn_agents.claims.claim import FAILS_AS_PRINTED, Check, Claim, Finding
 from setlearn_agents.claims.figures import finding_pictures
 from setlearn_agents.claims.lab import Lab
-from setlearn_agents.study.sheets import csv_bytes
-from setlearn_agents.study.store import make_folder, write_atomically
+from setlearn_agents.report.sheets import csv_bytes
+from setlearn_agents.store.files import make_folder, write_atomically
 from setlearn_agents.study.workers import process_count
 from setlearn_gym.checks import choice
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from setlearn_agents.claims.lab import Lab
-from setlearn_agents.study.statistics import log_slope, margin
+from setlearn_agents.report.statistics import log_slope, margin
 
 HOLDS, FAILS, FAILS_AS_PRINTED = "holds", "fails", "fails as printed"
 Side = Literal["<=", ">=", "="]

@@ -48,8 +48,8 @@ def report(folder: Annotated[Path, Argument(metavar="DIR", help="A study's folde
 
 
 def execute(plan: "Plan", out: Path, jobs: int = 1, scheduler: str | None = None) -> None:
+    from setlearn_agents.store.files import StoreError
     from setlearn_agents.study import run_study
-    from setlearn_agents.study.store import StoreError
     from setlearn_agents.study.workers import WorkerError
 
     for about in dict.fromkeys(job.setting.part.about for job in plan.jobs):
@@ -73,7 +73,7 @@ def execute(plan: "Plan", out: Path, jobs: int = 1, scheduler: str | None = None
 
 
 def show_study(study: "Study", out: Path) -> None:
-    from setlearn_agents.study.summary import scorecards
+    from setlearn_agents.report.summary import scorecards
 
     several = len(study.sections) > 1
     for section in study.sections:

@@ -43,10 +43,10 @@ def train(
 ) -> None:
     """Train a policy across episodes, and score it on held-out targets."""
     from setlearn_agents import rl
+    from setlearn_agents.store.files import make_folder
     from setlearn_agents.study.arguments import check_names, known_id, resolve
     from setlearn_agents.study.plan import read_seeds
     from setlearn_agents.study.run import comparison
-    from setlearn_agents.study.store import make_folder
 
     env = known_id(env)
     typed = {"hypotheses": hypotheses, "n_items": n_items, "horizon": horizon, "noise": noise}
@@ -76,9 +76,9 @@ def train(
 
 
 def _save(training: "Training", out: Path) -> None:
-    from setlearn_agents.study.plots import learning_picture
-    from setlearn_agents.study.sheets import csv_bytes
-    from setlearn_agents.study.store import write_atomically
+    from setlearn_agents.report.plots import learning_picture
+    from setlearn_agents.report.sheets import csv_bytes
+    from setlearn_agents.store.files import write_atomically
 
     model = io.BytesIO()
     training.model.save(model)

@@ -1,4 +1,4 @@
-"""Plan runs, execute them, keep them, and sum them up."""
+"""Plan runs and play them."""
 
 from setlearn_agents.study.run import compare, open_study, run_study
 from setlearn_agents.study.study import Study

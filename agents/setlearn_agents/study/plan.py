@@ -10,10 +10,11 @@ from typing import Any
 
 import gymnasium as gym
 
+from setlearn_agents.store.keys import digest
+from setlearn_agents.store.records import Entry, Manifest, Part
 from setlearn_agents.study.arguments import check_names, known_id
-from setlearn_agents.study.identity import digest, printable
 from setlearn_agents.study.players import Player
-from setlearn_agents.study.records import Entry, Manifest, Part
+from setlearn_agents.study.printable import printable
 from setlearn_gym import InputError
 from setlearn_gym.checks import whole_number, wrong
 from setlearn_gym.data import as_table

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from setlearn_agents import registry
-from setlearn_agents.study import records
+from setlearn_agents.store import records
+from setlearn_agents.store.records import Result
 from setlearn_agents.study.plan import Job, Setting
-from setlearn_agents.study.records import Result
 from setlearn_gym.core import Game
 from setlearn_gym.wrappers import Episode
 

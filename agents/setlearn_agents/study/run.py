@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from setlearn_agents.registry import LINE_UPS
+from setlearn_agents.store.records import Manifest, Result
+from setlearn_agents.store.store import Store
 from setlearn_agents.study import workers
-from setlearn_agents.study.identity import printable
 from setlearn_agents.study.plan import Contender, Job, Plan, Setting, check_jobs, read_seeds
 from setlearn_agents.study.players import Player
-from setlearn_agents.study.records import Manifest, Result
-from setlearn_agents.study.store import Store
+from setlearn_agents.study.printable import printable
 from setlearn_agents.study.study import Study
 from setlearn_gym import InputError
 

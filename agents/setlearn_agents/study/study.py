@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from setlearn_agents.study.records import Entry, Manifest, Result
-from setlearn_agents.study.sheets import csv_bytes
-from setlearn_agents.study.store import write_atomically
-from setlearn_agents.study.summary import Row, Section
+from setlearn_agents.report.sheets import csv_bytes
+from setlearn_agents.report.summary import Row, Section
+from setlearn_agents.store.files import write_atomically
+from setlearn_agents.store.records import Entry, Manifest, Result
 from setlearn_gym import APPLES
 
 _COUNTS = ("mistakes", "false_positives", "false_negatives")
@@ -82,8 +82,8 @@ class Study:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write runs.csv, regret.png and report.html."""
-        from setlearn_agents.study.plots import regret_picture, styles_for
-        from setlearn_agents.study.report import render_report
+        from setlearn_agents.report.page import render_report
+        from setlearn_agents.report.plots import regret_picture, styles_for
 
         styles = styles_for(self.sections)
         write_atomically(Path(folder, "runs.csv"), csv_bytes(self.runs))

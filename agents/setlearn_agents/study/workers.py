@@ -12,9 +12,9 @@ from typing import Any
 
 import cloudpickle
 
+from setlearn_agents.store.records import Result
 from setlearn_agents.study.plan import Job
 from setlearn_agents.study.play import describe, environment, play, versions
-from setlearn_agents.study.records import Result
 from setlearn_gym import InputError
 from setlearn_gym.checks import whole_number
 from setlearn_gym.errors import MissingExtraError

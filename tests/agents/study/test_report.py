@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from setlearn_agents import compare
+from setlearn_agents.report.statistics import bootstrap
 from setlearn_agents.study import open_study
-from setlearn_agents.study.statistics import bootstrap
 from setlearn_gym import APPLES, SETS
 
 NASTY = ["<script>alert(1)</script>", "=1+1", "_$x_$ & \\frac", "[bold]@me[/x]"]

@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
+from setlearn_agents.report.sweeps import find_sweeps
 from setlearn_agents.study import read_study_file, run_study
-from setlearn_agents.study.sweeps import find_sweeps
 
 STUDY = """
 seeds = 2

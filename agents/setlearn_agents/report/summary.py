@@ -8,8 +8,8 @@ from itertools import combinations
 
 import numpy as np
 
-from setlearn_agents.study.records import CONSTANT, PRETRAINED, Part, Result
-from setlearn_agents.study.statistics import bootstrap, margin
+from setlearn_agents.report.statistics import bootstrap, margin
+from setlearn_agents.store.records import CONSTANT, PRETRAINED, Part, Result
 from setlearn_gym import APPLES
 
 

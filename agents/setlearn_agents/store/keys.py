@@ -1,17 +1,16 @@
-"""A value as a key that changes when it does, and as a few words for a reader."""
+"""A value as a key that changes when it does."""
 
 import hashlib
 import inspect
 import json
 import pickle
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import cloudpickle
 import numpy as np
 
-from setlearn_gym import HypothesisClass, InputError, Table
+from setlearn_gym import InputError, Table
 
 
 def digest(value: object) -> str:
@@ -45,23 +44,3 @@ def _code_of(factory: Any) -> str | None:
         return hashlib.sha256(Path(inspect.getfile(factory)).read_bytes()).hexdigest()
     except (TypeError, OSError):  # it was typed at a prompt, and so its pickle holds its code
         return None
-
-
-def printable(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: _printable(value) for key, value in arguments.items()}
-
-
-def _printable(value: Any) -> Any:
-    if value is None or isinstance(value, str | int | float):
-        return value
-    if isinstance(value, Table | HypothesisClass):
-        return value.name
-    if isinstance(value, np.generic):
-        return value.item()
-    if isinstance(value, np.ndarray) and value.size > 20:
-        return f"an array of {' x '.join(map(str, value.shape))}"
-    if isinstance(value, list | tuple | range | np.ndarray):
-        return (
-            [_printable(part) for part in value] if len(value) <= 20 else f"{len(value):,} values"
-        )
-    return printable(value) if isinstance(value, Mapping) else type(value).__name__

@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from setlearn_agents.study.records import Part, swept_name
-from setlearn_agents.study.statistics import log_slope
-from setlearn_agents.study.summary import Row, Section
+from setlearn_agents.report.statistics import log_slope
+from setlearn_agents.report.summary import Row, Section
+from setlearn_agents.store.records import Part, swept_name
 
 
 @dataclass

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from html import escape
 from pathlib import Path
 
-from setlearn_agents.study.plots import Styles, regret_picture, sweep_picture
-from setlearn_agents.study.records import Manifest, Result
-from setlearn_agents.study.summary import Section, scorecards
-from setlearn_agents.study.sweeps import find_sweeps
+from setlearn_agents.report.plots import Styles, regret_picture, sweep_picture
+from setlearn_agents.report.summary import Section, scorecards
+from setlearn_agents.report.sweeps import find_sweeps
+from setlearn_agents.store.records import Manifest, Result
 
 MAX_FIGURES = 24  # of each kind; past it an environment has its tables only
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -31,7 +31,7 @@ def render_report(
     for index, section in enumerate(sections):
         body += _section(section, styles if index < MAX_FIGURES else None)
     body += _settings(manifest, results)
-    css = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
+    css = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
     head = [
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',

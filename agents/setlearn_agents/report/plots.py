@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from setlearn_agents.study.drawing import GREY, canvas, encode, legend_below, log_scale, style
-from setlearn_agents.study.records import PRETRAINED
-from setlearn_agents.study.statistics import margin
-from setlearn_agents.study.summary import Row, Section, figure
-from setlearn_agents.study.sweeps import Sweep
+from setlearn_agents.report.drawing import GREY, canvas, encode, legend_below, log_scale, style
+from setlearn_agents.report.statistics import margin
+from setlearn_agents.report.summary import Row, Section, figure
+from setlearn_agents.report.sweeps import Sweep
+from setlearn_agents.store.records import PRETRAINED
 
 MAX_PANELS = 12
 MAX_LINES = 14

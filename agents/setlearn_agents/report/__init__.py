@@ -1,0 +1,1 @@
+"""What runs add up to: tables, plots and the page."""
