@@ -1,17 +1,17 @@
-"""Each result of the two papers as an experiment that can fail, and the hard instances they use."""
+"""Each result of the two papers as an experiment that can fail."""
 
-from setlearn_agents.claims.adversary import adversary
 from setlearn_agents.claims.catalogue import CLAIMS, reproduce
 from setlearn_agents.claims.claim import Check, Claim, Finding
-from setlearn_agents.claims.exhaustive import worst_case
-from setlearn_agents.claims.instances import (
+from setlearn_agents.claims.lab import Lab
+from setlearn_agents.instances import (
+    adversary,
     bisected_thresholds,
     coin_stream,
     random_half,
     tagged_subsets,
     two_worlds,
+    worst_case,
 )
-from setlearn_agents.claims.lab import Lab
 
 __all__ = [
     "CLAIMS",

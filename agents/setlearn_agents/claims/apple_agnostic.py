@@ -9,8 +9,9 @@ import numpy as np
 from setlearn_agents import bounds
 from setlearn_agents.agent import run_episode
 from setlearn_agents.claims.claim import Check, informative, mean
-from setlearn_agents.claims.instances import coin_stream
-from setlearn_agents.claims.lab import Env, Lab, apples, regrets, rounds
+from setlearn_agents.claims.lab import Lab, regrets, rounds
+from setlearn_agents.instances.envs import Env, apples
+from setlearn_agents.instances.hard import coin_stream
 from setlearn_gym import make_class
 
 THRESHOLDS = make_class("thresholds", 15)  # N = 16 and L = 4

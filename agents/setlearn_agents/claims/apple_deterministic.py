@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterator
 
-from setlearn_agents.claims.adversary import adversary
 from setlearn_agents.claims.claim import Check, informative, mean
-from setlearn_agents.claims.exhaustive import worst_case
 from setlearn_agents.claims.lab import Lab, regrets
+from setlearn_agents.instances.adversary import adversary
+from setlearn_agents.instances.exhaustive import worst_case
 from setlearn_gym import make_class
 from setlearn_gym.dimensions import apple_littlestone
 

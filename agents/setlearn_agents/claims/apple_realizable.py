@@ -8,10 +8,11 @@ import numpy as np
 
 from setlearn_agents import bounds
 from setlearn_agents.agent import Agent, run_episode
-from setlearn_agents.claims.adversary import adversary
 from setlearn_agents.claims.claim import Check, informative, mean, slope
-from setlearn_agents.claims.instances import bisected_thresholds
-from setlearn_agents.claims.lab import Lab, apples, regrets
+from setlearn_agents.claims.lab import Lab, regrets
+from setlearn_agents.instances.adversary import adversary
+from setlearn_agents.instances.envs import apples
+from setlearn_agents.instances.hard import bisected_thresholds
 from setlearn_agents.online import SOALearner
 from setlearn_gym import HypothesisClass, make_class
 from setlearn_gym.dimensions import apple_littlestone, family_width, littlestone

@@ -4,13 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-import gymnasium as gym
-
 from setlearn_agents.agent import Agent, derived_seed, run_episode
+from setlearn_agents.instances.envs import Env
 from setlearn_agents.registry import make_agent
-from setlearn_gym import APPLES, SETS
 
-Env = gym.Env[Any, Any]
 T = TypeVar("T")
 
 
@@ -23,14 +20,6 @@ class Lab:
 
     def size(self, quick: T, full: T) -> T:
         return quick if self.quick else full
-
-
-def sets(**arguments: Any) -> Env:
-    return gym.make(SETS, disable_env_checker=True, **arguments)
-
-
-def apples(**arguments: Any) -> Env:
-    return gym.make(APPLES, disable_env_checker=True, **arguments)
 
 
 def regrets(env: Env, agent: Agent, seeds: int) -> list[float]:

@@ -7,7 +7,8 @@ import numpy as np
 
 from setlearn_agents import bounds
 from setlearn_agents.claims.claim import Check, informative, mean, slope
-from setlearn_agents.claims.lab import Env, Lab, regrets, rounds, sets
+from setlearn_agents.claims.lab import Lab, regrets, rounds
+from setlearn_agents.instances.envs import Env, sets
 
 
 def decoy(horizon: int) -> Env:

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from setlearn_agents.claims.claim import Check, informative, mean
-from setlearn_agents.claims.lab import Lab, rounds, sets
+from setlearn_agents.claims.lab import Lab, rounds
+from setlearn_agents.instances.envs import sets
 from setlearn_agents.sets.april import PRINTED_CONSTANT
 from setlearn_agents.sets.april_stages import Refining, Screening
 from setlearn_agents.sets.target_size import TargetSize

@@ -8,8 +8,8 @@ import numpy as np
 
 from setlearn_agents.agent import run_episode
 from setlearn_agents.claims.claim import Check, mean, slope
-from setlearn_agents.claims.instances import block_shares, two_worlds
 from setlearn_agents.claims.lab import Lab, Round, rounds
+from setlearn_agents.instances.hard import block_shares, two_worlds
 from setlearn_gym.checks import Array
 
 

@@ -8,8 +8,9 @@ import numpy as np
 from setlearn_agents import bounds
 from setlearn_agents.agent import run_episode
 from setlearn_agents.claims.claim import Check, informative, mean, slope
-from setlearn_agents.claims.instances import random_half, tagged_subsets
-from setlearn_agents.claims.lab import Lab, regrets, rounds, sets
+from setlearn_agents.claims.lab import Lab, regrets, rounds
+from setlearn_agents.instances.envs import sets
+from setlearn_agents.instances.hard import random_half, tagged_subsets
 from setlearn_agents.sets.repeat import Repeat
 from setlearn_gym import make_class
 from setlearn_gym.dimensions import littlestone

@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from setlearn_agents.agent import Agent
-from setlearn_agents.claims.lab import Env, apples
+from setlearn_agents.instances.envs import Env, apples
 from setlearn_gym import AppleTask
 from setlearn_gym.checks import whole_number
 from setlearn_gym.dimensions import BudgetError, apple_littlestone, shattered_tree

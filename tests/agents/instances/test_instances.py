@@ -3,7 +3,8 @@ import pytest
 
 import brute
 from setlearn_agents import Agent, AlwaysOne, AlwaysZero, Nothing, make_agent, run_episode
-from setlearn_agents.claims import (
+from setlearn_agents.claims.lab import rounds
+from setlearn_agents.instances import (
     adversary,
     bisected_thresholds,
     coin_stream,
@@ -11,7 +12,6 @@ from setlearn_agents.claims import (
     tagged_subsets,
     two_worlds,
 )
-from setlearn_agents.claims.lab import rounds
 from setlearn_gym import make_class
 
 

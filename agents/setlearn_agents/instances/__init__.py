@@ -1,0 +1,21 @@
+"""The papers' hard instances and adversaries, for any agent to face."""
+
+from setlearn_agents.instances.adversary import adversary
+from setlearn_agents.instances.exhaustive import worst_case
+from setlearn_agents.instances.hard import (
+    bisected_thresholds,
+    coin_stream,
+    random_half,
+    tagged_subsets,
+    two_worlds,
+)
+
+__all__ = [
+    "adversary",
+    "bisected_thresholds",
+    "coin_stream",
+    "random_half",
+    "tagged_subsets",
+    "two_worlds",
+    "worst_case",
+]
