@@ -52,7 +52,7 @@ def execute(plan: "Plan", out: Path, jobs: int = 1, scheduler: str | None = None
     from setlearn_agents.study import run_study
     from setlearn_agents.study.workers import WorkerError
 
-    for about in dict.fromkeys(job.setting.part.about for job in plan.jobs):
+    for about in dict.fromkeys(job.environment.description.about for job in plan.jobs):
         if about:
             say(about)
     kept = f"the finished runs are kept in {out}, and the same command resumes"

@@ -10,7 +10,7 @@ from pathlib import Path
 from setlearn_agents.report.plots import Styles, regret_picture, sweep_picture
 from setlearn_agents.report.summary import Section, scorecards
 from setlearn_agents.report.sweeps import find_sweeps
-from setlearn_agents.store.records import Manifest, Result
+from setlearn_agents.store.records import Manifest, Run
 
 MAX_FIGURES = 24  # of each kind; past it an environment has its tables only
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -20,7 +20,7 @@ def render_report(
     manifest: Manifest,
     sections: list[Section],
     styles: Styles,
-    results: Iterable[Result],
+    results: Iterable[Run],
     remarks: list[str],
 ) -> str:
     body = [_tag("h1", manifest.title), *(_tag("p", remark, "note") for remark in remarks)]
@@ -70,7 +70,7 @@ def _section(section: Section, styles: Styles | None) -> Iterator[str]:
         yield _tag("pre", environment.about)
 
 
-def _settings(manifest: Manifest, results: Iterable[Result]) -> Iterator[str]:
+def _settings(manifest: Manifest, results: Iterable[Run]) -> Iterator[str]:
     yield _tag("h2", "Settings")
     yield _tag("p", "This command repeats the study:")
     yield _tag("pre", manifest.command)

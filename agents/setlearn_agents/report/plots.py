@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from setlearn_agents.report.drawing import GREY, canvas, encode, legend_below, log_scale, style
 from setlearn_agents.report.statistics import margin
-from setlearn_agents.report.summary import Row, Section, figure
+from setlearn_agents.report.summary import Runs, Section, figure
 from setlearn_agents.report.sweeps import Sweep
 from setlearn_agents.store.records import PRETRAINED
 
@@ -76,7 +76,7 @@ def _curves(axes: Axes, section: Section, styles: Styles) -> None:
     legend_below(axes, entries)
 
 
-def _label(row: Row) -> str:
+def _label(row: Runs) -> str:
     trained = ", trained beforehand" * (row.results[0].kind == PRETRAINED)
     return f"{row.agent.name}{trained}: {figure(row.mean())}"
 

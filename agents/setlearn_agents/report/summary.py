@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from setlearn_agents.report.statistics import bootstrap, margin
-from setlearn_agents.store.records import CONSTANT, PRETRAINED, Part, Result
+from setlearn_agents.store.records import CONSTANT, PRETRAINED, Description, Run
 from setlearn_gym import APPLES
 
 
@@ -25,11 +25,11 @@ def interval(low: float, high: float) -> str:
 
 
 @dataclass(frozen=True)
-class Row:
+class Runs:
     """One agent's finished runs in one environment, of which there is at least one."""
 
-    agent: Part
-    results: list[Result]
+    agent: Description
+    results: list[Run]
 
     def values(self, field: str) -> list[float]:
         return [getattr(result, field) for result in self.results]
@@ -74,9 +74,9 @@ class Row:
 class Section:
     """One environment. Its rows are in the order of their mean regret."""
 
-    environment: Part
-    rows: list[Row]
-    failures: list[tuple[Part, list[Result]]]
+    environment: Description
+    rows: list[Runs]
+    failures: list[tuple[Description, list[Run]]]
 
     def comparator(self) -> str:
         if not self.rows:
@@ -133,7 +133,7 @@ class Section:
             yield f"{agent.name} failed in {len(failed):,} run(s). Seed {first.seed}: {first.error}"
 
     @staticmethod
-    def difference(one: Row, other: Row) -> list[float]:
+    def difference(one: Runs, other: Runs) -> list[float]:
         """The first row's regret less the other's, on each seed that both have."""
         theirs = dict(zip(other.values("seed"), other.values("regret"), strict=True))
         pairs = zip(one.values("seed"), one.values("regret"), strict=True)

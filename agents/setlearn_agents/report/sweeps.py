@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from setlearn_agents.report.statistics import log_slope
-from setlearn_agents.report.summary import Row, Section
-from setlearn_agents.store.records import Part, swept_name
+from setlearn_agents.report.summary import Runs, Section
+from setlearn_agents.store.records import Description, swept_name
 
 
 @dataclass
@@ -15,7 +15,7 @@ class Sweep:
 
     title: str
     argument: str
-    lines: dict[str, dict[float, Row]] = field(default_factory=lambda: defaultdict(dict))
+    lines: dict[str, dict[float, Runs]] = field(default_factory=lambda: defaultdict(dict))
 
     def slope(self, agent: str) -> float:
         points = self.lines[agent]
@@ -26,7 +26,7 @@ def find_sweeps(sections: list[Section]) -> list[Sweep]:
     """One for each numeric argument, of an environment or an agent, that has several values."""
     sweeps: dict[tuple[str, str], Sweep] = {}
 
-    def add(title: str, argument: str, agent: str, value: Any, row: Row) -> None:
+    def add(title: str, argument: str, agent: str, value: Any, row: Runs) -> None:
         if isinstance(value, int | float) and not isinstance(value, bool):
             sweeps.setdefault((title, argument), Sweep(title, argument)).lines[agent][value] = row
 
@@ -40,5 +40,5 @@ def find_sweeps(sections: list[Section]) -> list[Sweep]:
     return [s for s in sweeps.values() if any(len(points) > 1 for points in s.lines.values())]
 
 
-def _without(part: Part, argument: str) -> str:
-    return swept_name(part.family, {k: v for k, v in part.swept.items() if k != argument})
+def _without(described: Description, argument: str) -> str:
+    return swept_name(described.family, {k: v for k, v in described.swept.items() if k != argument})

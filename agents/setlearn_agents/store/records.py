@@ -12,7 +12,7 @@ def swept_name(family: str, swept: dict[str, Any]) -> str:
 
 
 @dataclass(frozen=True)
-class Part:
+class Description:
     """An environment or an agent, as a reader sees it."""
 
     family: str  # its name, without the swept values
@@ -27,12 +27,12 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Pairing:
     """One agent in one environment. `key` hashes all that determines a run, but the seed."""
 
     key: str
-    environment: Part
-    agent: Part
+    environment: Description
+    agent: Description
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,12 @@ class Manifest:
     title: str
     command: str
     seeds: list[int]
-    entries: list[Entry]
+    entries: list[Pairing]
     source: str = ""  # the text of the study file
 
 
 @dataclass(frozen=True)
-class Result:
+class Run:
     """One run. If `error` is set it failed, and has no figures."""
 
     key: str

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from setlearn_agents.store.files import write_atomically
-from setlearn_agents.store.records import Entry, Manifest, Part, Result
+from setlearn_agents.store.records import Description, Manifest, Pairing, Run
 from setlearn_gym import InputError
 
 FORMAT = 1
@@ -29,7 +29,9 @@ class Store:
         try:
             fields = self._read(self._manifest)
             entries = [
-                Entry(entry["key"], Part(**entry["environment"]), Part(**entry["agent"]))
+                Pairing(
+                    entry["key"], Description(**entry["environment"]), Description(**entry["agent"])
+                )
                 for entry in fields.pop("entries")
             ]
             return Manifest(entries=entries, **fields)
@@ -40,14 +42,14 @@ class Store:
                 f"{self._manifest} is damaged; run the study's command again, which keeps its runs"
             ) from None
 
-    def save(self, result: Result) -> None:
+    def save(self, result: Run) -> None:
         self._write(self._path(result.key, result.seed), vars(result))
 
-    def load(self, key: str, seed: int) -> Result | None:
+    def load(self, key: str, seed: int) -> Run | None:
         """None if the run is missing. If its file is damaged, that is noted in `damaged` too."""
         path = self._path(key, seed)
         try:
-            return Result(**self._read(path))
+            return Run(**self._read(path))
         except (FileNotFoundError, NotADirectoryError):
             return None
         except (OSError, json.JSONDecodeError, UnicodeError, TypeError):

@@ -11,9 +11,9 @@ from typing import Any
 import gymnasium as gym
 
 from setlearn_agents.store.keys import digest
-from setlearn_agents.store.records import Entry, Manifest, Part
+from setlearn_agents.store.records import Description, Manifest, Pairing
+from setlearn_agents.study.agent_spec import AgentSpec
 from setlearn_agents.study.arguments import check_names, known_id
-from setlearn_agents.study.players import Player
 from setlearn_agents.study.printable import printable
 from setlearn_gym import InputError
 from setlearn_gym.checks import whole_number, wrong
@@ -24,70 +24,53 @@ MAX_RUNS = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Setting:
+class EnvironmentSpec:
     """An environment with all its arguments."""
 
-    part: Part
+    description: Description
     arguments: dict[str, Any]
 
     @classmethod
     def of(
         cls, env_id: str, arguments: dict[str, Any], name: str = "", swept: Mapping[str, Any] = {}
-    ) -> "Setting":
+    ) -> "EnvironmentSpec":
         env_id = known_id(env_id)
         check_names(env_id, arguments)
         about = "" if arguments.get("data") is None else as_table(arguments["data"]).describe()
         return cls(
-            Part(name or env_id, env_id, printable(arguments), printable(swept), about), arguments
+            Description(name or env_id, env_id, printable(arguments), printable(swept), about),
+            arguments,
         )
 
     @cached_property
     def key(self) -> str:
         data = self.arguments.get("data")
-        return digest([self.part.source, self.arguments, None if data is None else as_table(data)])
+        return digest(
+            [self.description.source, self.arguments, None if data is None else as_table(data)]
+        )
 
     def make(self) -> gym.Env[Any, Any]:
         return gym.make(
-            f"setlearn_gym:{self.part.source}", disable_env_checker=True, **self.arguments
+            f"setlearn_gym:{self.description.source}", disable_env_checker=True, **self.arguments
         )
-
-
-@dataclass(frozen=True, eq=False)
-class Contender:
-    """A player under a name."""
-
-    part: Part
-    player: Player
-
-    @classmethod
-    def of(cls, player: Player, label: str = "", swept: Mapping[str, Any] = {}) -> "Contender":
-        fixed = printable({key: value for key, value in player.params.items() if key not in swept})
-        family = label or " ".join(
-            [player.name, *(f"{key}={value}" for key, value in fixed.items())]
-        )
-        return cls(Part(family, player.name, printable(player.params), printable(swept)), player)
-
-    @cached_property
-    def key(self) -> str:
-        return digest(self.player.identity())
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    setting: Setting
-    contender: Contender
+    environment: EnvironmentSpec
+    agent: AgentSpec
 
     @cached_property
-    def entry(self) -> Entry:
-        key = digest([self.setting.key, self.contender.key])
-        return Entry(key, self.setting.part, self.contender.part)
+    def pairing(self) -> Pairing:
+        key = digest([self.environment.key, self.agent.key])
+        return Pairing(key, self.environment.description, self.agent.description)
 
     def refusal(self, env: gym.Env[Any, Any]) -> InputError | None:
-        """Why the player will not play, if it says so. A crash is no refusal, but a failed run."""
+        """Why the agent will not play, if it says so. A crash is no refusal, but a failed run."""
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # each run records them
-                self.contender.player.check(env)
+                self.agent.check(env)
         except InputError as error:
             return error
         except (Exception, SystemExit):
@@ -108,7 +91,9 @@ class Plan:
         if not self.jobs:
             raise InputError("there is nothing to run: name at least one agent")
         check_limit(len(self.jobs) * len(self.seeds), MAX_RUNS, "the number of runs")
-        pairs = Counter((job.setting.part.name, job.contender.part.name) for job in self.jobs)
+        pairs = Counter(
+            (job.environment.description.name, job.agent.description.name) for job in self.jobs
+        )
         (environment, agent), count = pairs.most_common(1)[0]
         if count > 1:
             raise InputError(
@@ -116,19 +101,19 @@ class Plan:
             )
 
     def manifest(self) -> Manifest:
-        entries = [job.entry for job in self.jobs]
+        entries = [job.pairing for job in self.jobs]
         return Manifest(self.title, self.command, self.seeds, entries, self.source)
 
 
 def check_jobs(jobs: Iterable[Job]) -> None:
     """Make each environment and offer it to each agent, so that bad input fails now."""
-    setting = None
+    environment = None
     for job in jobs:
-        name = job.setting.part.name
-        where = "" if name == job.setting.part.source else f"{name}: "
+        name = job.environment.description.name
+        where = "" if name == job.environment.description.source else f"{name}: "
         try:
-            if job.setting is not setting:
-                setting, env = job.setting, job.setting.make()
+            if job.environment is not environment:
+                environment, env = job.environment, job.environment.make()
             if refusal := job.refusal(env):
                 raise refusal
         except InputError as error:

@@ -14,8 +14,8 @@ import numpy as np
 
 from setlearn_agents import registry
 from setlearn_agents.store import records
-from setlearn_agents.store.records import Result
-from setlearn_agents.study.plan import Job, Setting
+from setlearn_agents.store.records import Run
+from setlearn_agents.study.plan import EnvironmentSpec, Job
 from setlearn_gym.core import Game
 from setlearn_gym.wrappers import Episode
 
@@ -30,28 +30,28 @@ def versions() -> dict[str, str]:
     return {"python": python_version()} | {name: d.version for name, d in found.items() if d}
 
 
-def play(job: Job, seed: int) -> Result:
+def play(job: Job, seed: int) -> Run:
     """Whatever the agent raises becomes a failed result."""
-    start, key, player = time.perf_counter(), job.entry.key, job.contender.player
+    start, key, agent = time.perf_counter(), job.pairing.key, job.agent
     try:
-        env = environment(job.setting)
+        env = made(job.environment)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
-            built = player.build()
+            built = agent.build()
             start = time.perf_counter()
-            episode = player.play(built, env, seed)
+            episode = agent.play(built, env, seed)
         seconds = time.perf_counter() - start
         task = env.unwrapped.task
         bound, notes = _promise(built, env.unwrapped.game, episode)
     except (Exception, SystemExit) as error:
-        return Result(key, seed, time.perf_counter() - start, versions(), describe(error))
+        return Run(key, seed, time.perf_counter() - start, versions(), describe(error))
 
     steps = getattr(built, "training_steps", None)
     kind = records.ONLINE if steps is None else records.PRETRAINED
-    if player.name in registry.line_up_of(task).constants:
+    if agent.name in registry.line_up_of(task).constants:
         kind = records.CONSTANT
     rounds = np.unique(np.linspace(1, task.horizon, CURVE_POINTS).round().astype(int))
-    return Result(
+    return Run(
         key,
         seed,
         seconds,
@@ -72,11 +72,11 @@ def play(job: Job, seed: int) -> Result:
     )
 
 
-def environment(setting: Setting | None) -> Any:
-    """A setting's environment, made once for its consecutive runs. None lets go of the last."""
-    key = setting and setting.key
+def made(environment: EnvironmentSpec | None) -> Any:
+    """An environment, made once for its consecutive runs. None lets go of the last."""
+    key = environment and environment.key
     if getattr(_latest, "key", None) != key:
-        _latest.env, _latest.key = setting and setting.make(), key
+        _latest.env, _latest.key = environment and environment.make(), key
     return getattr(_latest, "env", None)
 
 

@@ -3,15 +3,14 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
-from pathlib import Path
 from typing import Any
 
 from setlearn_agents.registry import LINE_UPS
-from setlearn_agents.store.records import Manifest, Result
+from setlearn_agents.store.records import Manifest, Run
 from setlearn_agents.store.store import Store
 from setlearn_agents.study import workers
-from setlearn_agents.study.plan import Contender, Job, Plan, Setting, check_jobs, read_seeds
-from setlearn_agents.study.players import Player
+from setlearn_agents.study.agent_spec import AgentSpec
+from setlearn_agents.study.plan import EnvironmentSpec, Job, Plan, check_jobs, read_seeds
 from setlearn_agents.study.printable import printable
 from setlearn_agents.study.study import Study
 from setlearn_gym import InputError
@@ -46,24 +45,26 @@ def compare(
 def comparison(
     env_id: str, agents: Any, seeds: object, arguments: dict[str, Any], command: str = ""
 ) -> Plan:
-    setting = Setting.of(env_id, arguments)
+    environment = EnvironmentSpec.of(env_id, arguments)
     if isinstance(agents, str):
         agents = [name.strip() for name in agents.split(",") if name.strip()]
     labelled = agents.items() if isinstance(agents, Mapping) else (("", spec) for spec in agents)
-    contenders = [Contender.of(Player.of(spec, {}, Path()), label) for label, spec in labelled]
-    if not contenders:
+    specs = [AgentSpec.of(spec, label=label) for label, spec in labelled]
+    if not specs:
         raise InputError("agents is empty; name at least one")
-    names = [contender.part.name for contender in contenders]
-    entered = {contender.player.name for contender in contenders}
-    for name in LINE_UPS[setting.part.source].constants:
+    names = [spec.description.name for spec in specs]
+    entered = {spec.name for spec in specs}
+    for name in LINE_UPS[environment.description.source].constants:
         if name not in entered:
-            contenders.append(Contender.of(Player.of(name, {}, Path())))
+            specs.append(AgentSpec.of(name))
 
     chosen = read_seeds(seeds)
     call = [repr(env_id), repr(names), f"seeds={seeds if isinstance(seeds, int) else chosen}"]
     call += [f"{key}={value!r}" for key, value in printable(arguments).items()]
     command = command or f"setlearn_agents.compare({', '.join(call)})"
-    return Plan(setting.part.source, command, chosen, [Job(setting, c) for c in contenders])
+    return Plan(
+        environment.description.source, command, chosen, [Job(environment, c) for c in specs]
+    )
 
 
 def run_study(
@@ -82,10 +83,10 @@ def run_study(
     results = _stored(manifest, store)
     # One agent under two labels has one key, and is played once.
     missing = {
-        (job.entry.key, seed): (job, seed)
+        (job.pairing.key, seed): (job, seed)
         for job in plan.jobs
         for seed in plan.seeds
-        if (job.entry.key, seed) not in results or results[job.entry.key, seed].error
+        if (job.pairing.key, seed) not in results or results[job.pairing.key, seed].error
     }
     runs = list(missing.values())
     check_jobs(dict.fromkeys(job for job, _ in runs))
@@ -129,7 +130,7 @@ def open_study(folder: Folder) -> Study:
     return Study(manifest, results, remarks)
 
 
-def _stored(manifest: Manifest, store: Store | None) -> dict[tuple[str, int], Result]:
+def _stored(manifest: Manifest, store: Store | None) -> dict[tuple[str, int], Run]:
     if store is None:
         return {}
     keys = dict.fromkeys(entry.key for entry in manifest.entries)

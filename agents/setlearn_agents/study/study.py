@@ -8,9 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from setlearn_agents.report.sheets import csv_bytes
-from setlearn_agents.report.summary import Row, Section
+from setlearn_agents.report.summary import Runs, Section
 from setlearn_agents.store.files import write_atomically
-from setlearn_agents.store.records import Entry, Manifest, Result
+from setlearn_agents.store.records import Manifest, Pairing, Run
 from setlearn_gym import APPLES
 
 _COUNTS = ("mistakes", "false_positives", "false_negatives")
@@ -21,7 +21,7 @@ class Study:
     """`runs` has a row for each run, and `summary` one for each agent in each environment."""
 
     def __init__(
-        self, manifest: Manifest, results: Mapping[tuple[str, int], Result], remarks: list[str]
+        self, manifest: Manifest, results: Mapping[tuple[str, int], Run], remarks: list[str]
     ) -> None:
         self.manifest, self.results, self.remarks = manifest, results, remarks
 
@@ -50,11 +50,11 @@ class Study:
             name = entry.environment.name
             section = sections.setdefault(name, Section(entry.environment, [], []))
             if finished := [result for result in results if not result.error]:
-                section.rows.append(Row(entry.agent, finished))
+                section.rows.append(Runs(entry.agent, finished))
             if failed := [result for result in results if result.error]:
                 section.failures.append((entry.agent, failed))
         for section in sections.values():
-            section.rows.sort(key=Row.mean)
+            section.rows.sort(key=Runs.mean)
         return list(sections.values())
 
     @property
@@ -103,7 +103,7 @@ class Study:
             )
         return "\n\n".join(blocks + self.remarks)
 
-    def _entries(self) -> Iterator[tuple[Entry, list[Result]]]:
+    def _entries(self) -> Iterator[tuple[Pairing, list[Run]]]:
         for entry in self.manifest.entries:
             found = (self.results.get((entry.key, seed)) for seed in self.manifest.seeds)
             yield entry, [result for result in found if result]

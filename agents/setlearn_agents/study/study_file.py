@@ -8,9 +8,9 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from setlearn_agents.study.agent_spec import AgentSpec
 from setlearn_agents.study.arguments import READING, check_names, known_id, resolve
-from setlearn_agents.study.plan import MAX_RUNS, Contender, Job, Plan, Setting, read_seeds
-from setlearn_agents.study.players import Player
+from setlearn_agents.study.plan import MAX_RUNS, EnvironmentSpec, Job, Plan, read_seeds
 from setlearn_gym import InputError
 from setlearn_gym.checks import choice, wrong
 from setlearn_gym.limits import check_limit
@@ -55,19 +55,23 @@ def read_study_file(
         raise InputError(f"{study}: {error}") from error
 
     remarks = []
-    for guest in _contenders(list(guests), Path()):
-        invited = [Job(setting, guest) for setting in dict.fromkeys(job.setting for job in jobs)]
-        refusals = {job: job.refusal(job.setting.make()) for job in invited}
+    for guest in _agents(list(guests), Path()):
+        invited = [
+            Job(environment, guest)
+            for environment in dict.fromkeys(job.environment for job in jobs)
+        ]
+        refusals = {job: job.refusal(job.environment.make()) for job in invited}
         if all(refusals.values()):
             raise InputError(
-                f"{guest.part.name} plays none of the environments: {refusals[invited[0]]}"
+                f"{guest.description.name} plays none of the environments: {refusals[invited[0]]}"
             )
-        present = {(job.setting, job.contender.part.name) for job in jobs}
+        present = {(job.environment, job.agent.description.name) for job in jobs}
         for job, refusal in refusals.items():
-            if refusal is None and (job.setting, guest.part.name) not in present:
+            where = job.environment.description.name
+            if refusal is None and (job.environment, guest.description.name) not in present:
                 jobs.append(job)
-            elif refusal and job.setting.part.source in guest.player.problems:
-                remarks.append(f"{guest.part.name} sits out {job.setting.part.name}: {refusal}")
+            elif refusal and job.environment.description.source in guest.problems:
+                remarks.append(f"{guest.description.name} sits out {where}: {refusal}")
     title = str(document.get("title", path.stem))
     return Plan(title, command or f"setlearn run {study}", chosen, jobs, source, remarks)
 
@@ -76,24 +80,24 @@ def _jobs(document: Mapping[str, Any], folder: Path) -> list[Job]:
     tables = document.get("environments")
     if not (isinstance(tables, list) and tables and all(isinstance(t, dict) for t in tables)):
         raise InputError("give at least one [[environments]] table")
-    shared = _contenders(document.get("agents", []), folder)
+    shared = _agents(document.get("agents", []), folder)
     jobs = []
     for table in tables:
         table = dict(table)
-        own = _contenders(table.pop("agents", []), folder)
-        for setting in _settings(table, folder):
-            playing = [c for c in shared if setting.part.source in c.player.problems] + own
+        own = _agents(table.pop("agents", []), folder)
+        for environment in _environments(table, folder):
+            playing = [c for c in shared if environment.description.source in c.problems] + own
             if not playing:
-                raise InputError(f"no agent plays {setting.part.name}")
-            jobs += [Job(setting, contender) for contender in playing]
-    for contender in shared:
-        if not any(job.contender is contender for job in jobs):
-            problem = contender.player.problems[0]
-            raise InputError(f"{contender.part.name} plays {problem}, which is not in the study")
+                raise InputError(f"no agent plays {environment.description.name}")
+            jobs += [Job(environment, spec) for spec in playing]
+    for spec in shared:
+        if not any(job.agent is spec for job in jobs):
+            problem = spec.problems[0]
+            raise InputError(f"{spec.description.name} plays {problem}, which is not in the study")
     return jobs
 
 
-def _settings(table: dict[str, Any], folder: Path) -> Iterator[Setting]:
+def _environments(table: dict[str, Any], folder: Path) -> Iterator[EnvironmentSpec]:
     env_id, name = known_id(table.pop("id", None)), str(table.pop("name", ""))
 
     @cache  # a sweep reads each file once
@@ -112,21 +116,21 @@ def _settings(table: dict[str, Any], folder: Path) -> Iterator[Setting]:
             if not isinstance(value, str | int | float) and not (key == "drop" and _texts(value)):
                 raise wrong(key, value, "a list of columns" if key == "drop" else "one value")
         hashable = tuple((k, tuple(v) if isinstance(v, list) else v) for k, v in on_file.items())
-        yield Setting.of(env_id, resolve(typed, folder) | files(hashable), name, swept)
+        yield EnvironmentSpec.of(env_id, resolve(typed, folder) | files(hashable), name, swept)
 
 
-def _contenders(entries: object, folder: Path) -> list[Contender]:
+def _agents(entries: object, folder: Path) -> list[AgentSpec]:
     if not isinstance(entries, list):
         raise wrong("agents", entries, "a list of names or tables")
-    contenders = []
+    specs = []
     for entry in entries:
         table = dict(entry) if isinstance(entry, dict) else {"name": entry}
         name, label = table.pop("name", None), str(table.pop("label", ""))
         if not isinstance(name, str):
             raise wrong("an agent's name", name, "text")
         for params, swept in _sweep(table):
-            contenders.append(Contender.of(Player.of(name, params, folder), label, swept))
-    return contenders
+            specs.append(AgentSpec.of(name, params, folder, label, swept))
+    return specs
 
 
 def _sweep(table: dict[str, Any]) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:

@@ -12,15 +12,15 @@ from typing import Any
 
 import cloudpickle
 
-from setlearn_agents.store.records import Result
+from setlearn_agents.store.records import Run
 from setlearn_agents.study.plan import Job
-from setlearn_agents.study.play import describe, environment, play, versions
+from setlearn_agents.study.play import describe, made, play, versions
 from setlearn_gym import InputError
 from setlearn_gym.checks import whole_number
 from setlearn_gym.errors import MissingExtraError
 
-Runs = Sequence[tuple[Job, int]]
-Results = Generator[Result, None, None]
+Work = Sequence[tuple[Job, int]]
+Played = Generator[Run, None, None]
 
 
 class WorkerError(RuntimeError):
@@ -32,13 +32,13 @@ def process_count(jobs: int) -> int:
     return -1 if jobs == -1 else whole_number("jobs", jobs)
 
 
-def locally(runs: Runs, processes: int) -> Results:
+def locally(runs: Work, processes: int) -> Played:
     """Each result as soon as it is ready."""
     if processes == 1:
         try:
             yield from (play(job, seed) for job, seed in runs)
         finally:
-            environment(None)
+            made(None)
         return
 
     from joblib import Parallel, delayed
@@ -50,7 +50,7 @@ def locally(runs: Runs, processes: int) -> Results:
         raise WorkerError("a worker process died, perhaps for lack of memory") from None
 
 
-def _play_for(parent: int, job: Job, seed: int) -> Result:
+def _play_for(parent: int, job: Job, seed: int) -> Run:
     if parent != os.getpid():
         _end_with_parent()
     return play(job, seed)
@@ -69,7 +69,7 @@ def _end_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def on_cluster(runs: Runs, address: str) -> Results:
+def on_cluster(runs: Work, address: str) -> Played:
     """Tables, models and the user's own classes travel with the jobs, so no disk need be shared."""
     try:
         import distributed
@@ -82,7 +82,7 @@ def on_cluster(runs: Runs, address: str) -> Results:
     return _gather(client, runs, address)
 
 
-def _gather(client: Any, runs: Runs, address: str) -> Results:
+def _gather(client: Any, runs: Work, address: str) -> Played:
     from distributed import as_completed
 
     with client:
@@ -101,18 +101,18 @@ def _gather(client: Any, runs: Runs, address: str) -> Results:
             try:
                 result = future.result()
             except Exception as error:  # such as a run that killed one worker after another
-                result = Result(job.entry.key, seed, 0.0, versions(), describe(error))
+                result = Run(job.pairing.key, seed, 0.0, versions(), describe(error))
             future.release()
             yield result
 
 
-def _unpack_and_play(job: bytes, seed: int) -> Result:
+def _unpack_and_play(job: bytes, seed: int) -> Run:
     return play(cloudpickle.loads(job), seed)
 
 
 def _pickle_own_modules_by_value(jobs: dict[Job, None]) -> None:
     for job in jobs:
-        for kind in (job.contender.player.factory, type(job.setting.arguments.get("hypotheses"))):
+        for kind in (job.agent.factory, type(job.environment.arguments.get("hypotheses"))):
             module = inspect.getmodule(kind)
             file = getattr(module, "__file__", None) or sys.prefix
             installed = file.startswith((sys.prefix, sys.base_prefix))

@@ -1,0 +1,101 @@
+"""Whatever can enter a study: an agent, an online RL learner, or a saved model."""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import gymnasium as gym
+
+from setlearn_agents.agent import ANY_PROBLEM, run_episode
+from setlearn_agents.registry import AGENTS, ONLINE_RL, build_agent, check_agent, find_agent
+from setlearn_agents.store.keys import digest
+from setlearn_agents.store.records import Description
+from setlearn_agents.study.printable import printable
+from setlearn_gym import InputError
+from setlearn_gym.wrappers import Episode
+
+
+@dataclass(frozen=True, eq=False)
+class AgentSpec:
+    """`factory` is the agent's class. `given` is the agent itself, or a saved model's contents."""
+
+    description: Description
+    params: dict[str, Any]
+    factory: Any = None
+    given: Any = None
+
+    @classmethod
+    def of(
+        cls,
+        agent: Any,
+        params: Mapping[str, Any] = {},
+        folder: Path = Path(),
+        label: str = "",
+        swept: Mapping[str, Any] = {},
+    ) -> "AgentSpec":
+        name, factory, given = _find(agent, folder)
+        if params and given is not None:
+            raise InputError(f"the saved model {name} takes no parameters")
+        fixed = printable({key: value for key, value in params.items() if key not in swept})
+        family = label or " ".join([name, *(f"{key}={value}" for key, value in fixed.items())])
+        description = Description(family, name, printable(params), printable(swept))
+        return cls(description, dict(params), factory, given)
+
+    @property
+    def name(self) -> str:
+        return self.description.source
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        return getattr(self.factory, "problems", ANY_PROBLEM)
+
+    @cached_property
+    def key(self) -> str:
+        if self.given is not None:
+            return digest(self.given)
+        ours = self.name in ONLINE_RL or self.factory is AGENTS.get(self.name)
+        return digest([self.name, self.params, None if ours else self.factory])
+
+    def build(self) -> Any:
+        if isinstance(self.given, bytes):
+            from setlearn_agents.rl import ModelAgent
+
+            return ModelAgent(self.given)
+        if self.given is not None:
+            return copy.deepcopy(self.given)
+        if self.name in ONLINE_RL:
+            from setlearn_agents.rl import OnlineLearner
+
+            return OnlineLearner(self.name, **self.params)
+        return build_agent(self.name, self.factory, self.params)
+
+    def check(self, env: Any) -> None:
+        """Raise the `InputError` with which it would refuse this environment."""
+        if self.name in ONLINE_RL:
+            self.build().check(env)
+        else:
+            self.build().reset(env.unwrapped.task, 0)
+
+    def play(self, built: Any, env: gym.Env[Any, Any], seed: int) -> Episode:
+        episode: Episode = (
+            built.run(env, seed) if self.name in ONLINE_RL else run_episode(env, built, seed)
+        )
+        return episode
+
+
+def _find(agent: Any, folder: Path) -> tuple[str, Any, Any]:
+    """The name, the class and what was given, for anything that can stand for an agent."""
+    if isinstance(agent, str | Path) and str(agent).lower().endswith(".zip"):
+        try:
+            return str(agent), None, (folder / agent).read_bytes()
+        except OSError as error:
+            raise InputError(f"cannot read the model {agent}: {error.strerror}") from None
+    if isinstance(agent, str):
+        return agent, None if agent in ONLINE_RL else find_agent(agent), None
+    kind = agent if isinstance(agent, type) else type(agent)
+    name = {known: name for name, known in AGENTS.items()}.get(kind, kind.__name__)
+    check_agent(name, agent)
+    return name, kind, None if agent is kind else agent
