@@ -46,7 +46,11 @@ def regret_picture(sections: list[Section], styles: Styles, kind: str = "png") -
 
 def _curves(axes: Axes, section: Section, styles: Styles) -> None:
     title = section.environment.name
-    if title == section.environment.source and section.rows:
+    if (
+        title == section.environment.source
+        and section.rows
+        and section.rows[0].results[0].hypotheses
+    ):
         data = section.environment.arguments.get("data")
         title += f": {f'{data}, ' if data else ''}{section.rows[0].results[0].hypotheses}"
     axes.set(title=title, xlabel="round", ylabel="regret (mean and 95% interval)")

@@ -10,7 +10,6 @@ import numpy as np
 
 from setlearn_agents.report.statistics import bootstrap, margin
 from setlearn_agents.store.records import CONSTANT, PRETRAINED, Description, Run
-from setlearn_gym import APPLES
 
 
 def figure(value: float | None, signed: bool = False) -> str:
@@ -36,6 +35,9 @@ class Runs:
 
     def mean(self, field: str = "regret") -> float:
         return float(np.mean(self.values(field)))
+
+    def mean_count(self, name: str) -> float:
+        return float(np.mean([result.counts.get(name, 0) for result in self.results]))
 
     @property
     def margin(self) -> float:
@@ -85,33 +87,28 @@ class Section:
         members, scores = {r.comparator for r in results}, [r.best_score or 0.0 for r in results]
         which = f"here {members.pop()}" if len(members) == 1 else "which differs by seed"
         mean = "" if np.ptp(scores) < 1e-9 else " in the mean"
-        if self.environment.source != APPLES:
-            score = f"g* = {np.mean(scores):.3f}"
-        else:
-            plain = list(self.environment.arguments.get("costs", [1, 1])) == [1, 1]
-            score = (
-                f"{np.mean(scores).round(1):,.10g} mistakes"
-                if plain
-                else f"a loss of {np.mean(scores):,.6g}"
-            )
+        score = float(np.mean(scores))
+        if mean:
+            score = round(score, 1 if abs(score) >= 10 else 3)
+        first = results[0]
         return (
-            f"Comparator: the best member in hindsight of {results[0].hypotheses}, {which}, "
-            f"with {score}{mean}. T = {results[0].rounds[-1]:,}; {len(results):,} seed(s)."
+            f"Comparator: {first.comparator_phrase}, {which}, "
+            f"with {first.score_format.format(score)}{mean}. "
+            f"T = {first.rounds[-1]:,}; {len(results):,} seed(s)."
         )
 
     @cached_property
     def table(self) -> list[list[str]]:
         """A header and a line for each agent; a mark after a name points to `notes`."""
-        counts = ("false_positives", "false_negatives") if self.environment.source == APPLES else ()
-        header = ["agent", "mean regret", "95% interval", "worst seed"]
-        header += [*("false +", "false -")[: len(counts)], "bound"]
+        headings = self.rows[0].results[0].headings if self.rows else {}
+        header = ["agent", "mean regret", "95% interval", "worst seed", *headings.values(), "bound"]
         lines = [
             [
                 row.agent.name + " *" * bool(row.remark),
                 figure(row.mean()),
                 interval(row.mean() - row.margin, row.mean() + row.margin),
                 figure(max(row.values("regret"))),
-                *(figure(row.mean(count)) for count in counts),
+                *(figure(row.mean_count(name)) for name in headings),
                 figure(row.bound),
             ]
             for row in self.rows

@@ -54,15 +54,21 @@ class Run:
     versions: dict[str, str]
     error: str | None = None
     regret: float | None = None
-    mistakes: int | None = None
-    false_positives: int | None = None
-    false_negatives: int | None = None
+    counts: dict[str, int] = field(default_factory=dict)  # the game's own
+    headings: dict[str, str] = field(default_factory=dict)  # of the counts that a table shows
     best_score: float | None = None
+    score_format: str = "{}"
     comparator: str | None = None
-    hypotheses: str | None = None
+    comparator_phrase: str | None = None
+    hypotheses: str | None = None  # the class, if the task has one
     bound: float | None = None
     kind: str = ONLINE
     training_steps: int | None = None
     rounds: list[int] = field(default_factory=list)
     curve: list[float] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    # Release 0.1 had these three as fields.
+    mistakes = property(lambda run: run.counts.get("mistakes"))
+    false_positives = property(lambda run: run.counts.get("false_positives"))
+    false_negatives = property(lambda run: run.counts.get("false_negatives"))

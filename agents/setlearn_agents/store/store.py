@@ -7,11 +7,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from setlearn_agents.store import format_1
 from setlearn_agents.store.files import write_atomically
 from setlearn_agents.store.records import Description, Manifest, Pairing, Run
 from setlearn_gym import InputError
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Store:
@@ -27,7 +28,7 @@ class Store:
 
     def manifest(self) -> Manifest:
         try:
-            fields = self._read(self._manifest)
+            fields, _ = self._read(self._manifest)
             entries = [
                 Pairing(
                     entry["key"], Description(**entry["environment"]), Description(**entry["agent"])
@@ -45,11 +46,14 @@ class Store:
     def save(self, result: Run) -> None:
         self._write(self._path(result.key, result.seed), vars(result))
 
-    def load(self, key: str, seed: int) -> Run | None:
+    def load(self, pairing: Pairing, seed: int) -> Run | None:
         """None if the run is missing. If its file is damaged, that is noted in `damaged` too."""
-        path = self._path(key, seed)
+        path = self._path(pairing.key, seed)
         try:
-            return Run(**self._read(path))
+            fields, version = self._read(path)
+            return Run(
+                **(format_1.upgrade(fields, pairing.environment) if version == 1 else fields)
+            )
         except (FileNotFoundError, NotADirectoryError):
             return None
         except (OSError, json.JSONDecodeError, UnicodeError, TypeError):
@@ -62,12 +66,12 @@ class Store:
     def _write(self, path: Path, fields: dict[str, Any]) -> None:
         write_atomically(path, json.dumps({"format": FORMAT, **fields}).encode())
 
-    def _read(self, path: Path) -> dict[str, Any]:
+    def _read(self, path: Path) -> tuple[dict[str, Any], int]:
         fields = json.loads(path.read_bytes())
         version = fields.pop("format", None) if isinstance(fields, dict) else None
-        if version != FORMAT:
+        if version is None or version not in range(1, FORMAT + 1):
             raise InputError(
-                f"{path} has format {version}, but this release reads format {FORMAT}; "
+                f"{path} has format {version}, but this release reads formats up to {FORMAT}; "
                 "upgrade setlearn-gym, or choose another folder"
             )
-        return dict(fields)
+        return dict(fields), int(version)

@@ -16,7 +16,7 @@ from setlearn_agents import registry
 from setlearn_agents.store import records
 from setlearn_agents.store.records import Run
 from setlearn_agents.study.plan import EnvironmentSpec, Job
-from setlearn_gym.core import Game
+from setlearn_gym.core import Game, ItemTask
 from setlearn_gym.wrappers import Episode
 
 CURVE_POINTS = 200
@@ -41,35 +41,36 @@ def play(job: Job, seed: int) -> Run:
             start = time.perf_counter()
             episode = agent.play(built, env, seed)
         seconds = time.perf_counter() - start
-        task = env.unwrapped.task
-        bound, notes = _promise(built, env.unwrapped.game, episode)
+        figures = _figures(built, env.unwrapped.game, episode)
     except (Exception, SystemExit) as error:
         return Run(key, seed, time.perf_counter() - start, versions(), describe(error))
 
     steps = getattr(built, "training_steps", None)
     kind = records.ONLINE if steps is None else records.PRETRAINED
-    if agent.name in registry.line_up_of(task).constants:
+    if agent.name in registry.line_up_of(env.unwrapped.task).constants:
         kind = records.CONSTANT
-    rounds = np.unique(np.linspace(1, task.horizon, CURVE_POINTS).round().astype(int))
-    return Run(
-        key,
-        seed,
-        seconds,
-        versions(),
-        regret=episode.regret,
-        mistakes=episode.mistakes,
-        false_positives=episode.false_positives,
-        false_negatives=episode.false_negatives,
-        best_score=episode.best_score,
-        comparator=task.hypotheses.describe(episode.best_hypothesis),
-        hypotheses=repr(task.hypotheses),
-        bound=bound,
-        kind=kind,
-        training_steps=steps,
-        rounds=rounds.tolist(),
-        curve=episode.regret_curve[rounds - 1].round(6).tolist(),
-        notes=notes + sorted({str(w.message) for w in caught if w.category is UserWarning}),
-    )
+    figures["notes"] += sorted({str(w.message) for w in caught if w.category is UserWarning})
+    return Run(key, seed, seconds, versions(), kind=kind, training_steps=steps, **figures)
+
+
+def _figures(agent: Any, game: Game, episode: Episode) -> dict[str, Any]:
+    """All that a report needs of the episode and its game, as plain JSON."""
+    bound, notes = _promise(agent, game, episode)
+    rounds = np.unique(np.linspace(1, len(episode.regret_curve), CURVE_POINTS).round().astype(int))
+    return {
+        "regret": episode.regret,
+        "counts": {name: int(count) for name, count in episode.counts.items()},
+        "headings": dict(game.headings),
+        "best_score": episode.best_score,
+        "score_format": game.score_format,
+        "comparator": game.describe(episode.best_hypothesis),
+        "comparator_phrase": game.comparator_phrase,
+        "hypotheses": repr(game.task.hypotheses) if isinstance(game.task, ItemTask) else None,
+        "bound": bound,
+        "rounds": rounds.tolist(),
+        "curve": episode.regret_curve[rounds - 1].round(6).tolist(),
+        "notes": notes,
+    }
 
 
 def made(environment: EnvironmentSpec | None) -> Any:

@@ -133,6 +133,6 @@ def open_study(folder: Folder) -> Study:
 def _stored(manifest: Manifest, store: Store | None) -> dict[tuple[str, int], Run]:
     if store is None:
         return {}
-    keys = dict.fromkeys(entry.key for entry in manifest.entries)
-    found = (store.load(key, seed) for key in keys for seed in manifest.seeds)
+    pairings = {pairing.key: pairing for pairing in manifest.entries}.values()
+    found = (store.load(pairing, seed) for pairing in pairings for seed in manifest.seeds)
     return {(result.key, result.seed): result for result in found if result}

@@ -11,9 +11,7 @@ from setlearn_agents.report.sheets import csv_bytes
 from setlearn_agents.report.summary import Runs, Section
 from setlearn_agents.store.files import write_atomically
 from setlearn_agents.store.records import Manifest, Pairing, Run
-from setlearn_gym import APPLES
 
-_COUNTS = ("mistakes", "false_positives", "false_negatives")
 _MORE = ("best_score", "bound", "kind", "training_steps", "error")
 
 
@@ -28,18 +26,21 @@ class Study:
     @cached_property
     def runs(self) -> pd.DataFrame:
         """Swept arguments, and agents' parameters (as `agent.NAME`), are columns too."""
-        apples = any(entry.environment.source == APPLES for entry in self.manifest.entries)
-        fields = ["seed", "regret", "seconds", *(_COUNTS if apples else ()), *_MORE]
+        pairs = [(entry, result) for entry, results in self._entries() for result in results]
+        counts = dict.fromkeys(name for _, result in pairs for name in result.counts)
+        fields = ["seed", "regret", "seconds", *counts, *_MORE]
         rows = [
             {"environment": entry.environment.name, "agent": entry.agent.name}
-            | {field: getattr(result, field) for field in fields}
+            | {
+                field: (result.counts if field in counts else vars(result)).get(field)
+                for field in fields
+            }
             | entry.environment.swept
             | {f"agent.{key}": value for key, value in entry.agent.arguments.items()}
-            for entry, results in self._entries()
-            for result in results
+            for entry, result in pairs
         ]
         frame = pd.DataFrame(rows, columns=None if rows else ["environment", "agent", *fields])
-        whole = [field for field in (*_COUNTS, "training_steps") if field in frame]
+        whole = (*counts, "training_steps")
         kinds = {field: "Int64" if frame[field].isna().any() else "int64" for field in whole}
         return frame.astype(kinds | dict.fromkeys(("regret", "best_score", "bound"), "float64"))
 

@@ -6,6 +6,7 @@ import shutil
 import signal
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -68,7 +69,7 @@ def test_an_edit_to_a_users_agent_makes_its_runs_stale(tmp_path):
 def test_a_run_is_small_plain_json_with_its_format_and_versions(tmp_path):
     compare(APPLES, ["always-1"], 1, out=tmp_path, horizon=50_000)
     run = json.loads(stored(tmp_path)[0].read_text())
-    assert (run["format"], len(run["curve"]), run["rounds"][-1]) == (1, 200, 50_000)
+    assert (run["format"], len(run["curve"]), run["rounds"][-1]) == (2, 200, 50_000)
     assert run["curve"][-1] == run["regret"]
     assert {"python", "setlearn-gym", "gymnasium", "numpy"} <= set(run["versions"])
 
@@ -198,17 +199,30 @@ def test_a_truncated_file_costs_that_run_alone(length, setlearn):
 
 def test_a_later_format_is_refused_and_left_alone(setlearn):
     Path("results").mkdir()
-    Path("results/study.json").write_text('{"format": 2}')
+    Path("results/study.json").write_text('{"format": 3}')
     for command in (QUICK, ("report", "results")):
-        assert "has format 2, but this release reads format 1" in setlearn(*command).stderr
-    assert Path("results/study.json").read_text() == '{"format": 2}'
+        assert "has format 3, but this release reads formats up to 2" in setlearn(*command).stderr
+    assert Path("results/study.json").read_text() == '{"format": 3}'
 
 
-def test_a_store_of_format_1_opens_whole_and_resumes(setlearn, tmp_path):
-    """format-1/ is a kept example. Never rewrite it: a new format gets a folder of its own."""
-    shutil.copytree(Path(__file__).with_name("format-1"), "kept")
+@pytest.mark.parametrize("kept", ["format-1", "format-2"])
+def test_a_store_of_each_format_opens_whole_and_resumes(kept, setlearn, tmp_path):
+    """Never rewrite these folders: a new format gets one of its own."""
+    shutil.copytree(Path(__file__).with_name(kept), "kept")
     expected, before = pd.read_csv("kept/runs.csv"), stamps("kept")
     for command in (("report", "kept"), ("run", "kept/study.toml", "--out", "kept")):
         assert setlearn(*command).returncode == 0
         pd.testing.assert_frame_equal(pd.read_csv("kept/runs.csv")[expected.columns], expected)
     assert stamps("kept") == before
+
+
+def test_an_upgraded_run_equals_one_played_today(setlearn):
+    old = Path(__file__).with_name("format-1")
+    setlearn("run", old / "study.toml")
+    for key, run in open_study("results").results.items():
+        upgraded = open_study(old).results[key]
+        assert replace(upgraded, seconds=run.seconds, versions=run.versions) == run
+        assert (
+            upgraded.mistakes
+            == json.loads((old / "runs" / "{}-{}.json".format(*key)).read_text())["mistakes"]
+        )
