@@ -53,6 +53,10 @@ def choice(name: str, value: object, known: Collection[str]) -> str:
     return value
 
 
+def comma_list(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",") if part.strip()]
+
+
 def as_array(name: str, value: object, expected: str) -> Array:
     """A rectangular array of numbers or booleans."""
     try:

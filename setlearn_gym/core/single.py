@@ -22,7 +22,7 @@ class SingleEnv(gym.Env[Any, Any]):
 
     metadata = {"render_modes": [], "render_fps": 8}  # noqa: RUF012
     # Arguments that a command line or a study file gives as text, and what that text stands for:
-    # a "table", a "matrix" in a file, or ranges of "items".
+    # a "table", a "matrix" in a file, ranges of "items", or a "pair" of numbers.
     typed_as: ClassVar[Mapping[str, str]] = {}
 
     def __init__(self, game: Game, render_mode: str | None = None) -> None:

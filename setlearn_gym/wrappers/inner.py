@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import gymnasium as gym
+
 from setlearn_gym.core.batch import BatchEnv
 from setlearn_gym.core.single import SingleEnv
 from setlearn_gym.errors import InputError
@@ -12,10 +14,20 @@ def single_env(env: Any, user: str) -> SingleEnv:
     inner = getattr(env, "unwrapped", None)
     if isinstance(inner, SingleEnv):
         return inner
+    if isinstance(inner, gym.Env):
+        cause = lacks_core(inner.spec.id if inner.spec else type(inner).__name__)
+        raise InputError(f"{user} needs an environment of setlearn_gym: {cause}")
     hint = "; the batched wrappers are in setlearn_gym.wrappers.vector" * isinstance(
         inner, BatchEnv
     )
     raise InputError(f"{user} needs an environment of setlearn_gym from gym.make, not {env}{hint}")
+
+
+def lacks_core(name: str) -> str:
+    return (
+        f"{name} is no setlearn_gym.core.SingleEnv, so it lacks a task for its agents, and a game "
+        "with a loss and a comparator for regret"
+    )
 
 
 def batch_env(env: Any, user: str) -> BatchEnv:

@@ -8,7 +8,7 @@ from typer import Option
 
 from setlearn_agents.cli import options
 from setlearn_agents.cli.studies import execute
-from setlearn_agents.registry import LINE_UPS
+from setlearn_gym.checks import comma_list
 
 
 def compare(
@@ -57,15 +57,16 @@ def compare(
         str | None,
         Option(help="Apples: the order of the rows, shuffle or file.  [default: shuffle]"),
     ] = None,
+    settings: options.Settings = None,
     jobs: options.Jobs = 1,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Compare agents, and the constant policies, on the same targets and streams."""
-    from setlearn_agents.study.arguments import known_id, resolve
+    from setlearn_agents.study.arguments import Reader
+    from setlearn_agents.study.environment_spec import find_environment
     from setlearn_agents.study.run import comparison
 
-    env = known_id(env)
-    typed = {
+    flags = {
         "hypotheses": hypotheses,
         "n_items": n_items,
         "horizon": horizon,
@@ -73,15 +74,16 @@ def compare(
         "available": available,
         "noise": noise,
         "feedback": feedback,
-        "costs": options.parse_costs(costs),
+        "costs": costs,
         "data": data,
         "label": label,
         "positive": positive,
-        "drop": [name for names in drop for name in options.comma_list(names)] if drop else None,
+        "drop": [name for names in drop for name in comma_list(names)] if drop else None,
         "encoding": encoding,
         "decimal": decimal,
         "order": order,
     }
-    names = LINE_UPS[env].agents(typed) if agents is None else agents
-    plan = comparison(env, names, seeds, resolve(typed, Path()), options.command_line(context))
+    typed = options.typed_arguments(context, flags, settings)
+    arguments = Reader(find_environment(env)).resolve(typed)
+    plan = comparison(env, agents, seeds, arguments, options.command_line(context))
     execute(plan, out, jobs, scheduler)

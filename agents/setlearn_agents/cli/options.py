@@ -2,15 +2,16 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
 
+from setlearn_gym import InputError
 from setlearn_gym.checks import wrong
 
 EnvId = Annotated[
-    str, typer.Argument(metavar="ENV", help="PrecisionRecallSet-v0 or AppleTasting-v0.")
+    str, typer.Argument(metavar="ENV", help="An id from `setlearn list`, or module:Id-v0.")
 ]
 Hypotheses = Annotated[
     str | None, Option(help="A name from `setlearn list`, or a CSV file of 0/1 rows.")
@@ -26,6 +27,14 @@ FeedbackMode = Annotated[
 Costs = Annotated[
     str | None, Option(metavar="FP,FN", help="Apples: the two costs of a mistake.  [default: 1,1]")
 ]
+Settings = Annotated[
+    list[str] | None,
+    Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="Any argument of the environment; repeatable. The value is TOML, or else text.",
+    ),
+]
 Encoding = Annotated[str | None, Option(help="The text file's encoding.  [default: utf-8]")]
 Out = Annotated[Path, Option(metavar="DIR", help="The folder to write to.")]
 Jobs = Annotated[int, Option(help="Processes to run in; -1 for one on each core.")]
@@ -34,15 +43,26 @@ Scheduler = Annotated[
 ]
 
 
-def comma_list(text: str) -> list[str]:
-    return [part.strip() for part in text.split(",") if part.strip()]
+def typed_arguments(
+    context: typer.Context, flags: dict[str, Any], settings: list[str] | None
+) -> dict[str, Any]:
+    """The environment's arguments from their own flags and from --set."""
+    from setlearn_agents.study.toml import value_of
 
-
-def parse_costs(text: str | None) -> list[float] | None:
-    try:
-        return None if text is None else [float(part) for part in comma_list(text)]
-    except ValueError:
-        raise wrong("costs", text, "two numbers, such as 5,1") from None
+    typed = dict(flags)
+    given = {
+        key for key in flags if getattr(context.get_parameter_source(key), "name", "") != "DEFAULT"
+    }
+    for setting in settings or ():
+        key, equals, value = (part.strip() for part in setting.partition("="))
+        if not (key and equals):
+            raise wrong("--set", setting, "KEY=VALUE, such as horizon=100")
+        key = key.replace("-", "_")
+        if key in given:
+            raise InputError(f"{key} is given twice")
+        given.add(key)
+        typed[key] = value_of(value)
+    return typed
 
 
 def command_line(context: typer.Context) -> str:

@@ -10,6 +10,7 @@ from typer import Argument, Option
 from setlearn_agents.cli import options
 from setlearn_agents.cli.output import progress_bar, say, show_table
 from setlearn_gym import InputError
+from setlearn_gym.checks import comma_list
 
 if TYPE_CHECKING:
     from setlearn_agents.study import Study
@@ -32,7 +33,7 @@ def run(
     """Run a study file. The same command resumes it."""
     from setlearn_agents.study import read_study_file
 
-    guests, command = options.comma_list(agents), options.command_line(context)
+    guests, command = comma_list(agents), options.command_line(context)
     execute(
         read_study_file(study, seeds=seeds, guests=guests, command=command), out, jobs, scheduler
     )

@@ -11,7 +11,6 @@ from typer import Option
 from setlearn_agents.cli import options
 from setlearn_agents.cli.output import progress_bar, say
 from setlearn_agents.cli.studies import execute
-from setlearn_agents.registry import LINE_UPS
 
 if TYPE_CHECKING:
     from setlearn_agents.rl import Training
@@ -40,18 +39,21 @@ def train(
     noise: options.Noise = None,
     feedback: options.FeedbackMode = None,
     costs: options.Costs = None,
+    settings: options.Settings = None,
 ) -> None:
     """Train a policy across episodes, and score it on held-out targets."""
     from setlearn_agents import rl
     from setlearn_agents.store.files import make_folder
-    from setlearn_agents.study.arguments import check_names, known_id, resolve
+    from setlearn_agents.study.arguments import Reader
+    from setlearn_agents.study.environment_spec import EnvironmentSpec, find_environment
     from setlearn_agents.study.plan import read_seeds
     from setlearn_agents.study.run import comparison
 
-    env = known_id(env)
-    typed = {"hypotheses": hypotheses, "n_items": n_items, "horizon": horizon, "noise": noise}
-    arguments = resolve(typed | {"feedback": feedback, "costs": options.parse_costs(costs)}, Path())
-    check_names(env, arguments)
+    registered = find_environment(env)
+    flags = {"hypotheses": hypotheses, "n_items": n_items, "horizon": horizon, "noise": noise}
+    flags |= {"feedback": feedback, "costs": costs}
+    arguments = Reader(registered).resolve(options.typed_arguments(context, flags, settings))
+    line_up = EnvironmentSpec.of(registered, arguments).line_up
     read_seeds(seeds)
     make_folder(out)
     with progress_bar("training") as progress:
@@ -69,7 +71,7 @@ def train(
     say(f"Wrote model.zip, learning.csv, learning.png and targets.json to {out}")
     say(f"Trained on {counts[0]:,} targets; scoring on the {counts[1]:,} others.")
 
-    rival = LINE_UPS[env].rival
+    rival = line_up.rival
     agents = {f"ppo-{policy}": str(out / "model.zip"), rival: rival}
     held = arguments | {"targets": training.held_out_targets}
     execute(comparison(env, agents, seeds, held, options.command_line(context)), out)

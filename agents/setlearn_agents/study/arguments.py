@@ -1,61 +1,85 @@
 """From what a user types, on a command line or in a study file, to an environment's arguments."""
 
-import inspect
 import re
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from setlearn_gym import APPLES, SETS, InputError, TableWarning, read_matrix, read_table
-from setlearn_gym.checks import choice, wrong
+from gymnasium.envs.registration import EnvSpec
+
+from setlearn_agents.study.environment_spec import check_names, typed_as
+from setlearn_gym import InputError, Table, TableWarning, read_matrix, read_table
+from setlearn_gym.checks import comma_list, wrong
 from setlearn_gym.data import BUNDLED
-from setlearn_gym.envs import AppleGame, SetGame
 from setlearn_gym.limits import MAX_ITEMS, check_limit
 
-GAMES = {SETS: SetGame, APPLES: AppleGame}
-READING = ("label", "positive", "drop", "encoding", "decimal")
+READING = ("label", "positive", "drop", "encoding", "decimal")  # how a table's file is read
 
 
-def known_id(env_id: object) -> str:
-    name = env_id.removeprefix("setlearn_gym:") if isinstance(env_id, str) else env_id
-    return choice("the environment", name, GAMES)
+class Reader:
+    """Reads what typed arguments stand for. A sweep's files are read once."""
 
+    def __init__(self, registered: EnvSpec, folder: Path = Path()) -> None:
+        self.registered, self.folder, self.kinds = registered, folder, typed_as(registered)
+        self.options = READING if {"table", "matrix"} & {*self.kinds.values()} else ()
+        self._files: dict[str, Any] = {}
 
-def check_names(env_id: str, names: Mapping[str, Any], also: tuple[str, ...] = ()) -> None:
-    known = [*inspect.signature(GAMES[env_id]).parameters, *also]
-    for name in names:
-        if name not in known:
-            raise InputError(f"{env_id} has no argument {name!r}; it takes {', '.join(known)}")
+    def resolve(self, typed: Mapping[str, Any]) -> dict[str, Any]:
+        arguments = {key: value for key, value in typed.items() if value is not None}
+        check_names(self.registered, arguments, also=self.options)
+        reading = {
+            key: _option(key, arguments.pop(key)) for key in self.options if key in arguments
+        }
+        unused = set(reading)
+        for key, value in arguments.items():
+            kind = self.kinds.get(key)
+            if kind == "items" and isinstance(value, str | int):
+                arguments[key] = parse_items(key, str(value))
+            elif not isinstance(value, str):
+                continue
+            elif kind == "pair":
+                arguments[key] = _pair(key, value)
+            elif kind == "matrix" and "." in value and ":" not in value[2:]:
+                encoding = reading.get("encoding", "utf-8")
+                arguments[key] = self._read(read_matrix, value, encoding=encoding)
+                unused.discard("encoding")
+            elif kind == "table" and value not in BUNDLED:
+                arguments[key] = self._table(key, value, reading)
+                unused.clear()
+        if unused:
+            raise InputError(f"{min(unused)} applies only when data names a file")
+        return arguments
 
-
-def resolve(typed: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    """Read the files that `data` and `hypotheses` name, and spell out ranges of items."""
-    arguments = {key: value for key, value in typed.items() if value is not None}
-    reading = {key: arguments.pop(key) for key in READING if key in arguments}
-    hypotheses, data = arguments.get("hypotheses"), arguments.get("data")
-
-    if isinstance(hypotheses, str) and "." in hypotheses and ":" not in hypotheses[2:]:
-        arguments["hypotheses"] = read_matrix(
-            folder / hypotheses, encoding=reading.get("encoding", "utf-8")
-        )
-        reading = reading if data else {key: reading[key] for key in reading.keys() - {"encoding"}}
-    if isinstance(data, str) and data not in BUNDLED:
-        path = folder / Path(data).expanduser()
-        if not path.exists():
-            raise wrong("data", data, f"a file that exists, or one of {', '.join(BUNDLED)}")
+    def _table(self, key: str, name: str, reading: dict[str, Any]) -> Table:
+        if not (self.folder / Path(name).expanduser()).exists():
+            raise wrong(key, name, f"a file that exists, or one of {', '.join(BUNDLED)}")
         if "label" not in reading:
-            raise InputError(f"name the column of labels in {data} with --label (label=)")
+            raise InputError(f"name the column of labels in {name} with --label (label=)")
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", TableWarning)  # the table's description repeats them
-            arguments["data"] = read_table(path, **reading)
-    elif reading:
-        raise InputError(f"{min(reading)} applies only when data names a file")
+            table: Table = self._read(read_table, name, **reading)
+        return table
 
-    for key in ("target", "available"):
-        if isinstance(arguments.get(key), str):
-            arguments[key] = parse_items(key, arguments[key])
-    return arguments
+    def _read(self, read: Any, name: str, **options: Any) -> Any:
+        key = repr((read.__name__, name, options))
+        if key not in self._files:
+            self._files[key] = read(self.folder / Path(name).expanduser(), **options)
+        return self._files[key]
+
+
+def _option(key: str, value: object) -> object:
+    columns = isinstance(value, list) and all(isinstance(part, str) for part in value)
+    if not isinstance(value, str | int | float) and not (key == "drop" and columns):
+        raise wrong(key, value, "a list of columns" if key == "drop" else "one value")
+    return value
+
+
+def _pair(name: str, text: str) -> list[float]:
+    try:
+        return [float(part) for part in comma_list(text)]
+    except ValueError:
+        raise wrong(name, text, "two numbers, such as 5,1") from None
 
 
 def parse_items(name: str, text: str) -> list[int]:

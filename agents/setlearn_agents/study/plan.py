@@ -2,71 +2,36 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
-from typing import Any
-
-import gymnasium as gym
 
 from setlearn_agents.store.keys import digest
-from setlearn_agents.store.records import Description, Manifest, Pairing
+from setlearn_agents.store.records import Manifest, Pairing
 from setlearn_agents.study.agent_spec import AgentSpec
-from setlearn_agents.study.arguments import check_names, known_id
-from setlearn_agents.study.printable import printable
+from setlearn_agents.study.environment_spec import EnvironmentSpec
 from setlearn_gym import InputError
 from setlearn_gym.checks import whole_number, wrong
-from setlearn_gym.data import as_table
 from setlearn_gym.limits import check_limit
 
 MAX_RUNS = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class EnvironmentSpec:
-    """An environment with all its arguments."""
-
-    description: Description
-    arguments: dict[str, Any]
-
-    @classmethod
-    def of(
-        cls, env_id: str, arguments: dict[str, Any], name: str = "", swept: Mapping[str, Any] = {}
-    ) -> "EnvironmentSpec":
-        env_id = known_id(env_id)
-        check_names(env_id, arguments)
-        about = "" if arguments.get("data") is None else as_table(arguments["data"]).describe()
-        return cls(
-            Description(name or env_id, env_id, printable(arguments), printable(swept), about),
-            arguments,
-        )
-
-    @cached_property
-    def key(self) -> str:
-        data = self.arguments.get("data")
-        return digest(
-            [self.description.source, self.arguments, None if data is None else as_table(data)]
-        )
-
-    def make(self) -> gym.Env[Any, Any]:
-        return gym.make(
-            f"setlearn_gym:{self.description.source}", disable_env_checker=True, **self.arguments
-        )
-
-
-@dataclass(frozen=True, eq=False)
 class Job:
     environment: EnvironmentSpec
     agent: AgentSpec
+    invited: bool = False  # the agent is a guest, which sits out if it refuses
 
     @cached_property
     def pairing(self) -> Pairing:
         key = digest([self.environment.key, self.agent.key])
         return Pairing(key, self.environment.description, self.agent.description)
 
-    def refusal(self, env: gym.Env[Any, Any]) -> InputError | None:
+    def refusal(self) -> InputError | None:
         """Why the agent will not play, if it says so. A crash is no refusal, but a failed run."""
+        env = self.environment.made()
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # each run records them
@@ -105,21 +70,29 @@ class Plan:
         return Manifest(self.title, self.command, self.seeds, entries, self.source)
 
 
-def check_jobs(jobs: Iterable[Job]) -> None:
-    """Make each environment and offer it to each agent, so that bad input fails now."""
-    environment = None
-    for job in jobs:
-        name = job.environment.description.name
-        where = "" if name == job.environment.description.source else f"{name}: "
+def checked(plan: Plan, pending: Collection[Job]) -> Plan:
+    """Offer each pending job to its agent, so that bad input fails now. Guests may sit out."""
+    out: dict[Job, InputError] = {}
+    for job in pending:
+        described = job.environment.description
         try:
-            if job.environment is not environment:
-                environment, env = job.environment, job.environment.make()
-            if refusal := job.refusal(env):
-                raise refusal
+            if refusal := job.refusal():
+                if not job.invited:
+                    raise refusal
+                out[job] = refusal
         except InputError as error:
-            if not where:
+            if described.name == described.source:
                 raise
-            raise InputError(f"{where}{error}") from error
+            raise InputError(f"{described.name}: {error}") from error
+
+    jobs, remarks = [job for job in plan.jobs if job not in out], list(plan.remarks)
+    playing = {job.agent.description.name for job in jobs}
+    for job in filter(out.__contains__, plan.jobs):
+        name = job.agent.description.name
+        if name not in playing:
+            raise InputError(f"{name} plays none of the environments: {out[job]}")
+        remarks.append(f"{name} sits out {job.environment.description.name}: {out[job]}")
+    return replace(plan, jobs=jobs, remarks=remarks)
 
 
 def read_seeds(seeds: object) -> list[int]:

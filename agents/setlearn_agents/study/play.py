@@ -1,12 +1,9 @@
 """One run, from a job and a seed to its result."""
 
-import threading
 import time
-import traceback
 import warnings
 from functools import cache
 from importlib import metadata
-from pathlib import Path
 from platform import python_version
 from typing import Any
 
@@ -15,13 +12,13 @@ import numpy as np
 from setlearn_agents import registry
 from setlearn_agents.store import records
 from setlearn_agents.store.records import Run
-from setlearn_agents.study.plan import EnvironmentSpec, Job
+from setlearn_agents.study.plan import Job
+from setlearn_agents.study.printable import describe
 from setlearn_gym.core import Game, ItemTask
 from setlearn_gym.wrappers import Episode
 
 CURVE_POINTS = 200
 _PACKAGES = ("setlearn-gym", "gymnasium", "numpy", "pandas", "stable-baselines3", "torch")
-_latest = threading.local()  # the environment of this thread's last run
 
 
 @cache
@@ -34,7 +31,7 @@ def play(job: Job, seed: int) -> Run:
     """Whatever the agent raises becomes a failed result."""
     start, key, agent = time.perf_counter(), job.pairing.key, job.agent
     try:
-        env = made(job.environment)
+        env = job.environment.made()
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
             built = agent.build()
@@ -71,20 +68,6 @@ def _figures(agent: Any, game: Game, episode: Episode) -> dict[str, Any]:
         "curve": episode.regret_curve[rounds - 1].round(6).tolist(),
         "notes": notes,
     }
-
-
-def made(environment: EnvironmentSpec | None) -> Any:
-    """An environment, made once for its consecutive runs. None lets go of the last."""
-    key = environment and environment.key
-    if getattr(_latest, "key", None) != key:
-        _latest.env, _latest.key = environment and environment.make(), key
-    return getattr(_latest, "env", None)
-
-
-def describe(error: BaseException) -> str:
-    frames = traceback.extract_tb(error.__traceback__)
-    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
-    return f"{type(error).__name__}: {error}{place}"
 
 
 def _promise(agent: Any, game: Game, episode: Episode) -> tuple[float | None, list[str]]:

@@ -1,6 +1,8 @@
-"""Arguments as plain JSON, short enough for a reader."""
+"""Arguments and errors, short enough for a reader."""
 
+import traceback
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -26,3 +28,9 @@ def _printable(value: Any) -> Any:
             [_printable(part) for part in value] if len(value) <= 20 else f"{len(value):,} values"
         )
     return printable(value) if isinstance(value, Mapping) else type(value).__name__
+
+
+def describe(error: BaseException) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{place}"

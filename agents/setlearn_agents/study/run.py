@@ -5,17 +5,19 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from typing import Any
 
-from setlearn_agents.registry import LINE_UPS
 from setlearn_agents.store.records import Manifest, Run
 from setlearn_agents.store.store import Store
 from setlearn_agents.study import workers
 from setlearn_agents.study.agent_spec import AgentSpec
-from setlearn_agents.study.plan import EnvironmentSpec, Job, Plan, check_jobs, read_seeds
+from setlearn_agents.study.environment_spec import EnvironmentSpec, find_environment, release
+from setlearn_agents.study.plan import Job, Plan, checked, read_seeds
 from setlearn_agents.study.printable import printable
 from setlearn_agents.study.study import Study
 from setlearn_gym import InputError
+from setlearn_gym.checks import comma_list
 
 Folder = str | os.PathLike[str]
+Results = dict[tuple[str, int], Run]  # by key and seed
 Progress = Callable[[int, int], object]  # the runs done, and the runs in all
 
 
@@ -29,7 +31,7 @@ def compare(
     scheduler: str | None = None,
     **env_arguments: Any,
 ) -> Study:
-    """Play each agent, and the two constant policies, on the same targets and streams.
+    """Play each agent, and the problem's constant policies, on the same targets and streams.
 
     An agent is a name, `module:Class`, the path of a saved SB3 model, or an `Agent`; a mapping
     gives each a label. With `out`, the runs are kept and resumed there, beside the reports.
@@ -45,18 +47,18 @@ def compare(
 def comparison(
     env_id: str, agents: Any, seeds: object, arguments: dict[str, Any], command: str = ""
 ) -> Plan:
-    environment = EnvironmentSpec.of(env_id, arguments)
+    """With `agents` None, those of the problem's line-up play."""
+    environment = EnvironmentSpec.of(find_environment(env_id), arguments)
+    if agents is None:
+        agents = environment.line_up.agents(environment.registered.kwargs | arguments)
     if isinstance(agents, str):
-        agents = [name.strip() for name in agents.split(",") if name.strip()]
-    labelled = agents.items() if isinstance(agents, Mapping) else (("", spec) for spec in agents)
-    specs = [AgentSpec.of(spec, label=label) for label, spec in labelled]
+        agents = comma_list(agents)
+    labelled = agents.items() if isinstance(agents, Mapping) else (("", agent) for agent in agents)
+    specs = [AgentSpec.of(agent, label=label) for label, agent in labelled]
     if not specs:
         raise InputError("agents is empty; name at least one")
-    names = [spec.description.name for spec in specs]
-    entered = {spec.name for spec in specs}
-    for name in LINE_UPS[environment.description.source].constants:
-        if name not in entered:
-            specs.append(AgentSpec.of(name))
+    names, entered = [spec.description.name for spec in specs], {spec.name for spec in specs}
+    specs += [AgentSpec.of(name) for name in environment.line_up.constants if name not in entered]
 
     chosen = read_seeds(seeds)
     call = [repr(env_id), repr(names), f"seeds={seeds if isinstance(seeds, int) else chosen}"]
@@ -79,21 +81,34 @@ def run_study(
     processes = workers.process_count(jobs)
     if scheduler and processes != 1:
         raise InputError("give jobs or scheduler, not both: a cluster's workers set its size")
-    manifest, store = plan.manifest(), None if out is None else Store(out)
-    results = _stored(manifest, store)
+    store = None if out is None else Store(out)
+    results = _stored(plan.manifest(), store)
+    try:
+        plan = checked(plan, dict.fromkeys(job for job, _ in _missing(plan, results)))
+        return _finish(plan, results, store, processes, scheduler, progress)
+    finally:
+        release()
+
+
+def _missing(plan: Plan, results: Results) -> list[tuple[Job, int]]:
     # One agent under two labels has one key, and is played once.
-    missing = {
-        (job.pairing.key, seed): (job, seed)
-        for job in plan.jobs
-        for seed in plan.seeds
-        if (job.pairing.key, seed) not in results or results[job.pairing.key, seed].error
-    }
-    runs = list(missing.values())
-    check_jobs(dict.fromkeys(job for job, _ in runs))
+    wanted = {(job.pairing.key, seed): (job, seed) for job in plan.jobs for seed in plan.seeds}
+    return [run for key, run in wanted.items() if key not in results or results[key].error]
+
+
+def _finish(
+    plan: Plan,
+    results: Results,
+    store: Store | None,
+    processes: int,
+    scheduler: str | None,
+    progress: Progress,
+) -> Study:
+    manifest, runs = plan.manifest(), _missing(plan, results)
     if store:
         store.save_manifest(manifest)
 
-    total = len(results.keys() | missing.keys())
+    total = len({pairing.key for pairing in manifest.entries}) * len(plan.seeds)
     if runs:
         played = (
             workers.on_cluster(runs, scheduler) if scheduler else workers.locally(runs, processes)
@@ -112,8 +127,8 @@ def run_study(
         else []
     )
     study = Study(manifest, results, plan.remarks + remarks)
-    if out is not None:
-        study.save(out)
+    if store:
+        study.save(store.folder)
     return study
 
 
@@ -130,7 +145,7 @@ def open_study(folder: Folder) -> Study:
     return Study(manifest, results, remarks)
 
 
-def _stored(manifest: Manifest, store: Store | None) -> dict[tuple[str, int], Run]:
+def _stored(manifest: Manifest, store: Store | None) -> Results:
     if store is None:
         return {}
     pairings = {pairing.key: pairing for pairing in manifest.entries}.values()

@@ -3,26 +3,27 @@
 import math
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
 from itertools import product
 from pathlib import Path
+from types import UnionType
 from typing import Any
 
+from setlearn_agents.study import toml
 from setlearn_agents.study.agent_spec import AgentSpec
-from setlearn_agents.study.arguments import READING, check_names, known_id, resolve
-from setlearn_agents.study.plan import MAX_RUNS, EnvironmentSpec, Job, Plan, read_seeds
+from setlearn_agents.study.arguments import Reader
+from setlearn_agents.study.environment_spec import (
+    EnvironmentSpec,
+    check_names,
+    find_environment,
+    parameters,
+)
+from setlearn_agents.study.plan import MAX_RUNS, Job, Plan, read_seeds
 from setlearn_gym import InputError
 from setlearn_gym.checks import choice, wrong
 from setlearn_gym.limits import check_limit
 
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
-
 STANDARD = Path(__file__).with_name("standard.toml")
 _KEYS = ("title", "seeds", "agents", "environments")
-_SINGLE_VALUED = ("n_items", "horizon", "noise", "feedback", "order", "data")
 
 
 def read_study_file(
@@ -35,7 +36,7 @@ def read_study_file(
     path = STANDARD if study == "standard" else Path(study)
     try:
         source = path.read_text(encoding="utf-8-sig")
-        document = tomllib.loads(source)
+        document = toml.loads(source)
     except OSError as error:
         raise InputError(
             f"cannot read {study}: {error.strerror}; give a file, or 'standard'"
@@ -54,26 +55,25 @@ def read_study_file(
     except InputError as error:
         raise InputError(f"{study}: {error}") from error
 
-    remarks = []
-    for guest in _agents(list(guests), Path()):
-        invited = [
-            Job(environment, guest)
-            for environment in dict.fromkeys(job.environment for job in jobs)
-        ]
-        refusals = {job: job.refusal(job.environment.make()) for job in invited}
-        if all(refusals.values()):
-            raise InputError(
-                f"{guest.description.name} plays none of the environments: {refusals[invited[0]]}"
-            )
-        present = {(job.environment, job.agent.description.name) for job in jobs}
-        for job, refusal in refusals.items():
-            where = job.environment.description.name
-            if refusal is None and (job.environment, guest.description.name) not in present:
-                jobs.append(job)
-            elif refusal and job.environment.description.source in guest.problems:
-                remarks.append(f"{guest.description.name} sits out {where}: {refusal}")
+    jobs = _with_guests(jobs, _agents(list(guests), Path()))
     title = str(document.get("title", path.stem))
-    return Plan(title, command or f"setlearn run {study}", chosen, jobs, source, remarks)
+    return Plan(title, command or f"setlearn run {study}", chosen, jobs, source)
+
+
+def _with_guests(jobs: list[Job], guests: list[AgentSpec]) -> list[Job]:
+    """Each environment's jobs stay together, so that it is made once."""
+    groups: dict[EnvironmentSpec, list[Job]] = {}
+    for job in jobs:
+        groups.setdefault(job.environment, []).append(job)
+    for guest in guests:
+        name = guest.description.name
+        fitting = [environment for environment in groups if environment.problem in guest.problems]
+        if not fitting:
+            raise InputError(f"{name} plays none of the environments, but {guest.problems[0]}")
+        for environment in fitting:
+            if all(job.agent.description.name != name for job in groups[environment]):
+                groups[environment].append(Job(environment, guest, invited=True))
+    return [job for group in groups.values() for job in group]
 
 
 def _jobs(document: Mapping[str, Any], folder: Path) -> list[Job]:
@@ -86,7 +86,7 @@ def _jobs(document: Mapping[str, Any], folder: Path) -> list[Job]:
         table = dict(table)
         own = _agents(table.pop("agents", []), folder)
         for environment in _environments(table, folder):
-            playing = [c for c in shared if environment.description.source in c.problems] + own
+            playing = [spec for spec in shared if environment.problem in spec.problems] + own
             if not playing:
                 raise InputError(f"no agent plays {environment.description.name}")
             jobs += [Job(environment, spec) for spec in playing]
@@ -98,25 +98,16 @@ def _jobs(document: Mapping[str, Any], folder: Path) -> list[Job]:
 
 
 def _environments(table: dict[str, Any], folder: Path) -> Iterator[EnvironmentSpec]:
-    env_id, name = known_id(table.pop("id", None)), str(table.pop("name", ""))
-
-    @cache  # a sweep reads each file once
-    def files(typed: tuple[tuple[str, Any], ...]) -> dict[str, Any]:
-        return resolve(dict(typed), folder)
-
+    registered, name = find_environment(table.pop("id", None)), str(table.pop("name", ""))
+    reader = Reader(registered, folder)
+    single = {key for key, kind in reader.kinds.items() if kind == "table"}
+    single |= {key for key, taken in parameters(registered).items() if _is_scalar(taken.annotation)}
     for typed, swept in _sweep(table):
-        check_names(env_id, typed, also=(*READING, "id", "name", "sweep", "agents"))
-        for key in _SINGLE_VALUED:
-            if isinstance(typed.get(key), list | dict):
+        check_names(registered, typed, also=(*reader.options, "id", "name", "sweep", "agents"))
+        for key in single & typed.keys():
+            if isinstance(typed[key], list | dict):
                 raise wrong(key, typed[key], f"one value (for several: sweep.{key} = [...])")
-        on_file = {key: typed.pop(key) for key in ("data", *READING) if key in typed}
-        if "data" not in on_file:
-            typed, on_file = typed | on_file, {}
-        for key, value in on_file.items():
-            if not isinstance(value, str | int | float) and not (key == "drop" and _texts(value)):
-                raise wrong(key, value, "a list of columns" if key == "drop" else "one value")
-        hashable = tuple((k, tuple(v) if isinstance(v, list) else v) for k, v in on_file.items())
-        yield EnvironmentSpec.of(env_id, resolve(typed, folder) | files(hashable), name, swept)
+        yield EnvironmentSpec.of(registered, reader.resolve(typed), name, swept)
 
 
 def _agents(entries: object, folder: Path) -> list[AgentSpec]:
@@ -146,5 +137,6 @@ def _sweep(table: dict[str, Any]) -> Iterator[tuple[dict[str, Any], dict[str, An
         yield table | swept, swept
 
 
-def _texts(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(part, str) for part in value)
+def _is_scalar(annotation: object) -> bool:
+    kinds = annotation.__args__ if isinstance(annotation, UnionType) else (annotation,)
+    return all(kind in (int, float, str, bool, type(None)) for kind in kinds)

@@ -14,7 +14,8 @@ import cloudpickle
 
 from setlearn_agents.store.records import Run
 from setlearn_agents.study.plan import Job
-from setlearn_agents.study.play import describe, made, play, versions
+from setlearn_agents.study.play import play, versions
+from setlearn_agents.study.printable import describe
 from setlearn_gym import InputError
 from setlearn_gym.checks import whole_number
 from setlearn_gym.errors import MissingExtraError
@@ -35,10 +36,7 @@ def process_count(jobs: int) -> int:
 def locally(runs: Work, processes: int) -> Played:
     """Each result as soon as it is ready."""
     if processes == 1:
-        try:
-            yield from (play(job, seed) for job, seed in runs)
-        finally:
-            made(None)
+        yield from (play(job, seed) for job, seed in runs)
         return
 
     from joblib import Parallel, delayed
@@ -112,7 +110,9 @@ def _unpack_and_play(job: bytes, seed: int) -> Run:
 
 def _pickle_own_modules_by_value(jobs: dict[Job, None]) -> None:
     for job in jobs:
-        for kind in (job.agent.factory, type(job.environment.arguments.get("hypotheses"))):
+        environment = job.environment
+        values = [*environment.arguments.values(), *environment.registered.kwargs.values()]
+        for kind in (job.agent.factory, environment.registered.entry_point, *map(type, values)):
             module = inspect.getmodule(kind)
             file = getattr(module, "__file__", None) or sys.prefix
             installed = file.startswith((sys.prefix, sys.base_prefix))

@@ -39,7 +39,7 @@ class AppleTastingEnv(SingleEnv):
 
     game: AppleGame
     metadata = SingleEnv.metadata | {"render_modes": RENDER_MODES}
-    typed_as = TYPED_AS
+    typed_as = TYPED_AS | {"costs": "pair"}
 
     def __init__(
         self,

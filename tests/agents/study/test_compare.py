@@ -101,7 +101,8 @@ def test_a_realizable_bound_is_given_only_where_it_applies():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"env_id": "CartPole-v1"}, "the environment must be one of PrecisionRecallSet-v0, Apple"),
+        ({"env_id": "Apples"}, "the environment must be one of PrecisionRecallSet-v0, Apple"),
+        ({"env_id": "CartPole-v1"}, "CartPole-v1 is no .*SingleEnv, so it lacks a task"),
         ({"agents": ["exp4at", "april"]}, "APRIL plays PrecisionRecallSet-v0"),
         ({"agents": []}, "agents is empty"),
         ({"agents": ["exp4at", "exp4at"]}, "twice"),

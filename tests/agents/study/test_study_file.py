@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+import own_agents
 from setlearn_agents.report.sweeps import find_sweeps
 from setlearn_agents.study import read_study_file, run_study
 
@@ -100,3 +101,25 @@ def test_a_guest_gets_a_scorecard_on_the_standard_tasks_that_it_plays(setlearn):
     assert tasks[["own_agents:Slow", "census", "exp4at", "counting"]].tolist() == [6, 6, 6, 1]
     assert "counting sits out apples, noisy: thresholds" in done.stdout
     assert "Mean regret" in done.stdout
+
+
+def test_the_encoding_reaches_the_table_and_the_class(setlearn, tmp_path):
+    (tmp_path / "t.csv").write_text("größe,y\n1,0\n2,1\n", encoding="utf-16")
+    (tmp_path / "h.csv").write_text("0,1\n1,1\n", encoding="utf-16")
+    files = 'data = "t.csv"\nlabel = "y"\nhypotheses = "h.csv"\nencoding = "utf-16"\n'
+    (tmp_path / "study.toml").write_text(GOOD + files)
+    assert "here {1}, with 0 mistakes" in setlearn("run", "study.toml").stdout
+
+
+def test_a_guest_is_checked_once_and_not_again_on_a_resume(setlearn, tmp_path, monkeypatch):
+    (tmp_path / "study.toml").write_text("seeds = 1\n" + GOOD)
+    starts = []
+    monkeypatch.setattr(own_agents.Slow, "start", lambda agent: starts.append(1))
+    for _ in range(2):
+        setlearn("run", "study.toml", "--agents", "own_agents:Slow")
+    assert len(starts) == 2  # one check and one run
+    for guest in ("april", "soa"):
+        assert (
+            "plays none of the environments"
+            in setlearn("run", "study.toml", "--agents", guest).stderr
+        )

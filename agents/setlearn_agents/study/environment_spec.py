@@ -1,0 +1,133 @@
+"""An environment of a study: found in Gymnasium's registry, and given its arguments."""
+
+import importlib
+import inspect
+import threading
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import gymnasium as gym
+from gymnasium.envs.registration import EnvSpec, load_env_creator
+
+from setlearn_agents.line_up import LineUp
+from setlearn_agents.registry import LINE_UPS, line_up_of
+from setlearn_agents.store.keys import digest
+from setlearn_agents.store.records import Description
+from setlearn_agents.study.printable import describe, printable
+from setlearn_gym import InputError, Table
+from setlearn_gym.checks import wrong
+from setlearn_gym.core import SingleEnv
+from setlearn_gym.data import as_table
+from setlearn_gym.wrappers.inner import lacks_core
+
+_latest = threading.local()  # the environment that this thread made last, and its key
+
+
+def find_environment(env_id: object) -> EnvSpec:
+    """Gymnasium's entry for `Id-v0` or `module:Id-v0`, with its class in it, so that it travels."""
+    module, _, name = env_id.rpartition(":") if isinstance(env_id, str) else ("", "", "")
+    try:
+        if module:
+            importlib.import_module(module)
+        entry = gym.registry[name].entry_point if name in gym.registry else None
+        maker: Any = load_env_creator(entry) if isinstance(entry, str) else entry
+    except (Exception, SystemExit) as error:
+        raise InputError(f"cannot load the environment {env_id}: {describe(error)}") from error
+    if maker is None and module:
+        raise InputError(f"the module {module} registers no environment called {name}")
+    if maker is None:
+        raise wrong("the environment", env_id, f"one of {', '.join(LINE_UPS)}, or module:Id-v0")
+    if isinstance(maker, type) and not issubclass(maker, SingleEnv):
+        raise InputError(lacks_core(name))
+    return replace(gym.registry[name], entry_point=maker)
+
+
+def parameters(registered: EnvSpec) -> Mapping[str, inspect.Parameter]:
+    assert callable(registered.entry_point)
+    found = inspect.signature(registered.entry_point).parameters
+    return {name: parameter for name, parameter in found.items() if name != "render_mode"}
+
+
+def typed_as(registered: EnvSpec) -> Mapping[str, str]:
+    return getattr(registered.entry_point, "typed_as", {})
+
+
+def check_names(registered: EnvSpec, names: Iterable[str], also: Iterable[str] = ()) -> None:
+    taken = parameters(registered)
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in taken.values()):
+        return
+    known = [*taken, *also]
+    for name in names:
+        if name not in known:
+            listed = ", ".join(known) or "none"
+            raise InputError(f"{registered.id} has no argument {name!r}; it takes {listed}")
+
+
+@dataclass(frozen=True, eq=False)
+class EnvironmentSpec:
+    description: Description
+    registered: EnvSpec
+    arguments: dict[str, Any]
+
+    @classmethod
+    def of(
+        cls,
+        registered: EnvSpec,
+        arguments: dict[str, Any],
+        name: str = "",
+        swept: Mapping[str, Any] = {},
+    ) -> "EnvironmentSpec":
+        check_names(registered, arguments)
+        about = "\n".join(table.describe() for table in _tables(registered, arguments))
+        description = Description(
+            name or registered.id, registered.id, printable(arguments), printable(swept), about
+        )
+        return cls(description, registered, arguments)
+
+    @cached_property
+    def key(self) -> str:
+        registered = self.registered
+        parts: list[object] = [registered.id, self.arguments]
+        parts += _tables(registered, self.arguments) or [None]
+        if registered.id not in LINE_UPS:  # a user's id may mean something else tomorrow
+            parts += [registered.entry_point, registered.kwargs, registered.max_episode_steps]
+        return digest(parts)
+
+    @cached_property
+    def problem(self) -> str:
+        known = self.registered.id in LINE_UPS
+        return self.registered.id if known else str(self.made().unwrapped.task.problem)
+
+    @cached_property
+    def line_up(self) -> LineUp:
+        return LINE_UPS.get(self.registered.id) or line_up_of(self.made().unwrapped.task)
+
+    def made(self) -> Any:
+        """The environment, made once for consecutive checks and runs, until `release`."""
+        if getattr(_latest, "key", None) != self.key:
+            release()
+            _latest.env, _latest.key = self._make(), self.key
+        return _latest.env
+
+    def _make(self) -> gym.Env[Any, Any]:
+        try:
+            env = gym.make(self.registered, disable_env_checker=True, **self.arguments)
+        except (InputError, MemoryError):
+            raise
+        except Exception as error:
+            cause = describe(error.__cause__ or error.__context__ or error)
+            raise InputError(f"cannot make {self.registered.id}: {cause}") from error
+        if not isinstance(env.unwrapped, SingleEnv):
+            raise InputError(lacks_core(self.registered.id))
+        return env
+
+
+def release() -> None:
+    _latest.env = _latest.key = None
+
+
+def _tables(registered: EnvSpec, arguments: Mapping[str, Any]) -> list[Table]:
+    given = (arguments.get(key) for key, kind in typed_as(registered).items() if kind == "table")
+    return [as_table(data) for data in given if data is not None]
