@@ -62,3 +62,12 @@ def test_a_lost_scheduler_ends_the_study_with_a_message(cluster, tmp_path):
     scheduler.kill()
     assert "was lost; the finished runs are kept" in remote.communicate(timeout=120)[1]
     assert remote.returncode == 2
+
+
+def test_a_problem_of_ones_own_travels_to_the_workers(cluster, tmp_path):
+    command = ("compare", "own_envs:Coin-v0", "--set", "period=3", "--seeds", 3)
+    remote = start(*command, "--scheduler", cluster[0], "--out", "there", cwd=tmp_path)
+    output = remote.communicate()
+    assert remote.returncode == 0, output
+    start(*command, "--out", "here", cwd=tmp_path).communicate()
+    assert figures(tmp_path / "there") == figures(tmp_path / "here")
