@@ -11,7 +11,6 @@ from setlearn_agents.claims.claim import Check, informative, mean
 from setlearn_agents.claims.lab import Lab, rounds
 from setlearn_agents.instances.envs import sets
 from setlearn_agents.sets.april import PRINTED_CONSTANT
-from setlearn_agents.sets.april_stages import Refining, Screening
 from setlearn_agents.sets.target_size import TargetSize
 from setlearn_gym.checks import Array, Mask
 from setlearn_gym.hypotheses import Vertex
@@ -57,8 +56,10 @@ def sets_lemma_2(lab: Lab) -> Iterator[Check]:
     lost, lowest = [], []
     for seed in range(lab.size(8, 200)):
         agent: Any = lab.agent("april", alpha=alpha, constant=PRINTED_CONSTANT)
-        next(step for step in rounds(env, agent, seed) if not isinstance(agent.stage, Screening))
-        survivors = agent.stage.candidates.members if agent.stage else np.zeros((0, 60), dtype=bool)
+        next(step for step in rounds(env, agent, seed) if agent.stage not in (1, 2))
+        survivors = (
+            agent.estimates.candidates.members if agent.stage else np.zeros((0, 60), dtype=bool)
+        )
         lost.append(not (survivors == best).all(axis=1).any())
         lowest.append(np.min(_truth(survivors, target), initial=1))
     yield mean("share of runs that lose the best member", lost, "<=", DELTA)
@@ -83,11 +84,9 @@ def sets_lemma_3(lab: Lab) -> Iterator[Check]:
     recall_ratios, precision_errors = [], []
     for seed in range(seeds):
         agent: Any = lab.agent("april", alpha=alpha, constant=PRINTED_CONSTANT)
-        refining = (
-            agent.stage for _ in rounds(env, agent, seed) if isinstance(agent.stage, Refining)
-        )
+        refining = (agent.estimates for _ in rounds(env, agent, seed) if agent.stage == 3)
         errors = np.array(
-            [_errors(stage, target) for stage in islice(refining, 100, length + 1, 100)]
+            [_errors(estimates, target) for estimates in islice(refining, 100, length + 1, 100)]
         )
         recall_ratios.append(
             (errors[:, 0] * np.sqrt(100 * np.arange(1, len(errors) + 1) / complexity)).max()
@@ -105,9 +104,9 @@ def _truth(members: Mask, target: Mask) -> tuple[Array, Array]:
     return hits / target.sum(), hits / members.sum(axis=1)
 
 
-def _errors(stage: Any, target: Mask) -> tuple[float, float]:
-    survivors = stage.candidates
+def _errors(estimates: Any, target: Mask) -> tuple[float, float]:
+    survivors = estimates.candidates
     recall = survivors.hits / survivors.draws
-    precision = recall * stage.sizer.estimate(survivors.draws) / survivors.sizes
+    precision = recall * estimates.sizer.estimate(survivors.draws) / survivors.sizes
     true_recall, true_precision = _truth(survivors.members, target)
     return np.abs(recall - true_recall).max(), np.abs(precision - true_precision).max()

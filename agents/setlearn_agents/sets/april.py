@@ -1,12 +1,18 @@
-"""APRIL, Algorithm 2 of Cohen et al. (2026). Its stages are in april_stages.py."""
+"""APRIL, Algorithm 2 of Cohen et al. (2026).
+
+A stage's length counts draws, not rounds, so that one code serves both feedback models.
+"""
 
 import math
 import warnings
+from typing import Any
 
 from setlearn_agents.bounds import best_alpha
-from setlearn_agents.sets.april_stages import Refining, Screening
+from setlearn_agents.sets.april_estimates import Estimates
+from setlearn_agents.sets.april_stages import upgraded
 from setlearn_agents.sets.base import Feedback, SetAgent
 from setlearn_gym.checks import number
+from setlearn_gym.hypotheses import Vertex
 
 PRINTED_CONSTANT = 64
 
@@ -61,27 +67,65 @@ class APRIL(SetAgent):
 
     def screen(self, alpha: float) -> None:
         """Begin stage 1 afresh."""
-        screening = Screening(self.task, alpha, *self.lengths)
-        self.stage: Screening | Refining | None = screening
-        self.play = screening.play
-
-    def screened(self, screening: Screening) -> None:
-        """Stage 2 has ended."""
-        best = screening.best
-        self.stage = best and Refining(self.task, screening, best, repair=self.repair)
+        self.stage: int | None = 1
+        self.estimates = Estimates(self.task, alpha, self.lengths[0])
+        self.play = self.task.available
 
     def update(self, feedback: Feedback) -> None:
         self.round += 1
         if feedback.target_is_empty:
-            self.stage = None
-        elif isinstance(self.stage, Refining):
-            self.stage.update(feedback, self.round)
+            self.stage, self.play = None, self.nothing()
         elif self.stage:
-            self.stage.update(feedback)
-            if self.stage.done:
-                self.screened(self.stage)
-        play = self.stage.play if self.stage else None
-        self.play = self.nothing() if play is None else play
+            (self.stage_1, self.stage_2, self.stage_3)[self.stage - 1](feedback, self.estimates)
+
+    def stage_1(self, feedback: Feedback, estimates: Estimates) -> None:
+        """Lines 2 to 4: play everything, and drop the members of low recall."""
+        estimates.count_recall(feedback.recall_item)
+        if estimates.candidates.draws == self.lengths[0]:  # T1
+            estimates.keep(recall=7 * estimates.alpha / 8)  # H1
+            if densest := estimates.densest():  # N1
+                self._play_in(2, densest)
+            else:
+                self.screened(estimates)
+
+    def stage_2(self, feedback: Feedback, estimates: Estimates) -> None:
+        """Lines 5 and 6: play N1, estimate the target's size, and drop those of low precision."""
+        estimates.set_aside(feedback.recall_item)
+        estimates.count_precision(feedback)
+        if estimates.sizer.precision_draws == self.lengths[1]:  # T2
+            if estimates.estimate_target_size():  # n̂0
+                estimates.keep(precision=7 * estimates.alpha / 16)  # Ĥ
+                estimates.best = estimates.leader()
+            self.screened(estimates)
+
+    def screened(self, screening: Estimates) -> None:
+        """Lines 7 to 9: if no member is left, play the empty set for good."""
+        if screening.best is None:
+            self.stage, self.play = None, self.nothing()
+        else:
+            self._play_in(3, screening.best)
+            screening.thaw()
+
+    def stage_3(self, feedback: Feedback, estimates: Estimates) -> None:
+        """Lines 10 to 16: keep estimating, and play the member of Ĥ with the largest r̂ + p̂."""
+        estimates.count_recall(feedback.recall_item)
+        estimates.count_precision(feedback)
+        if not estimates.search_is_due(self.round):
+            return
+        estimates.estimate_target_size()
+        if leader := estimates.leader():
+            doubt = 2 * math.sqrt(math.log(self.task.horizon) / estimates.sizer.precision_draws)
+            if self.repair and estimates.score(leader) + doubt < 1:  # the empty set has r + p = 1
+                self.play = self.nothing()
+            else:
+                self._play_in(3, leader)
+
+    def _play_in(self, stage: int, member: Vertex) -> None:
+        self.stage, self.play = stage, member.mask
+        self.estimates.sizer.play(member)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(upgraded(state))
 
 
 class APRILPrinted(APRIL):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from setlearn_agents.sets.april import APRIL
-from setlearn_agents.sets.april_stages import Screening
+from setlearn_agents.sets.april_estimates import Estimates
 
 
 class APRILSearch(APRIL):
@@ -23,7 +23,7 @@ class APRILSearch(APRIL):
         self.low, self.high = self.first_alpha, 1.0
         self._next_trial()
 
-    def screened(self, screening: Screening) -> None:
+    def screened(self, screening: Estimates) -> None:
         if not self.searching:
             super().screened(screening)
             return
@@ -37,7 +37,7 @@ class APRILSearch(APRIL):
         self.searching = self.high - self.low > self.first_alpha
         self.screen((self.low + self.high) / 2 if self.searching else self.low)
 
-    def _accepts(self, screening: Screening) -> bool:
+    def _accepts(self, screening: Estimates) -> bool:
         if screening.best is None or not self.repair:
             return screening.best is not None
 
