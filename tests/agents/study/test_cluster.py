@@ -1,8 +1,10 @@
 """A real Dask scheduler and two workers on loopback, in a folder of their own."""
 
 import json
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from distributed import Client
@@ -65,7 +67,8 @@ def test_a_lost_scheduler_ends_the_study_with_a_message(cluster, tmp_path):
 
 
 def test_a_problem_of_ones_own_travels_to_the_workers(cluster, tmp_path):
-    command = ("compare", "own_envs:Coin-v0", "--set", "period=3", "--seeds", 3)
+    shutil.copy(Path(__file__).parents[3] / "examples/own_problem.py", tmp_path)
+    command = ("compare", "own_problem:PostedPrice-v0", "--set", "n_prices=3", "--seeds", 3)
     remote = start(*command, "--scheduler", cluster[0], "--out", "there", cwd=tmp_path)
     output = remote.communicate()
     assert remote.returncode == 0, output
