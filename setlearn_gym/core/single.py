@@ -9,6 +9,7 @@ import numpy as np
 
 from setlearn_gym.checks import wrong
 from setlearn_gym.core.game import Game
+from setlearn_gym.core.ledger import Ledger
 from setlearn_gym.core.scene import Scene, check_render_mode
 
 Step = tuple[Any, float, bool, bool, dict[str, Any]]
@@ -17,7 +18,8 @@ Step = tuple[Any, float, bool, bool, dict[str, Any]]
 class SingleEnv(gym.Env[Any, Any]):
     """A subclass gives `begin`, and either `play` or, to save a call, the whole of `step`.
 
-    `truth` is what the game drew for one copy, and `round` counts the rounds played.
+    `truth` is what the game drew for one copy, and `round` counts the rounds played. Once
+    `RecordRegret` has set `keeps_ledger`, an episode has a `ledger`, and `step` enters each round.
     """
 
     metadata = {"render_modes": [], "render_fps": 8}  # noqa: RUF012
@@ -32,6 +34,8 @@ class SingleEnv(gym.Env[Any, Any]):
         self.render_mode = check_render_mode(render_mode, self.metadata)
         self.truth: Any = None
         self.round = self._horizon = game.task.horizon
+        self.keeps_ledger = False
+        self.ledger: Ledger | None = None
         self._scene: Scene | None = None
 
     @abstractmethod
@@ -48,6 +52,7 @@ class SingleEnv(gym.Env[Any, Any]):
         super().reset(seed=seed)
         self.truth = self.game.draw(self.np_random, 1)
         self.round = 0
+        self.ledger = Ledger(self.game, self.truth) if self.keeps_ledger else None
         observation = self.begin()
         if self.render_mode:
             self._scene = self.game.scene(self.truth, observation)
@@ -63,6 +68,8 @@ class SingleEnv(gym.Env[Any, Any]):
             raise wrong("action", action, f"in {space}")
         observation, reward, info = self.play(action)
         self.round += 1
+        if self.ledger:
+            self.ledger.enter(info)
         if self._scene:
             self._scene.record(action, observation)
         return observation, reward, self.round == self._horizon, False, info

@@ -80,4 +80,7 @@ class AppleTastingEnv(SingleEnv):
         observation = self.game.observation(self.items.item(now if over else now + 1), shown)
         if self._scene:
             self._scene.record(action, observation)
-        return observation, reward, over, False, {"label": label, "loss": loss}
+        info = {"label": label, "loss": loss}
+        if self.ledger:
+            self.ledger.enter(info)
+        return observation, reward, over, False, info

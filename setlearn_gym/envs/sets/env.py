@@ -98,4 +98,6 @@ class PrecisionRecallSetEnv(SingleEnv):
             "precision": hits / size if size else 1.0,
             "recall": hits / target_size if target_size else 1.0,
         }
+        if self.ledger:
+            self.ledger.enter(info)
         return observation, reward, self.round == self._horizon, False, info

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import brute
 from cases import masks, matrices
 from setlearn_gym import APPLES, SETS, InputError
+from setlearn_gym.envs import AppleTastingEnv
 from setlearn_gym.wrappers import FeedbackHistory, HypothesisActions, RecordRegret
 
 
@@ -106,3 +107,32 @@ def test_misuse_is_named():
     for action in (-1, 5, 1.5, [1]):
         with pytest.raises(InputError, match="action must be a whole number from 0 to 4"):
             HypothesisActions(gym.make(SETS, hypotheses="star", n_items=3)).action(action)
+
+
+class Twice(gym.Wrapper):
+    def step(self, action):
+        self.env.step(action)
+        *result, _ = self.env.step(action)
+        return *result, {}
+
+
+def test_regret_counts_every_round_of_a_wrapper_that_plays_several_and_hides_the_info():
+    env = RecordRegret(Twice(gym.make(APPLES, target=[], horizon=6)))
+    assert regrets(env, [1, 0, 1]) == [2, 2, 4]
+    assert env.episodes[-1].regret_curve.tolist() == [1, 2, 2, 2, 3, 4]
+
+
+def test_regret_starts_afresh_when_a_wrapper_inside_resets():
+    env = RecordRegret(gym.wrappers.Autoreset(gym.make(APPLES, target=[], horizon=2)))
+    assert regrets(env, [1, 1, 1, 0, 1]) == [1, 2, 0, 0, 1]
+    assert [episode.regret for episode in env.episodes] == [2, 1]
+
+
+def test_an_environment_that_skips_its_ledger_is_refused():
+    class Forgetful(AppleTastingEnv):
+        def step(self, action):
+            self.round += 1
+            return {}, 0.0, False, False, {"loss": 1}
+
+    with pytest.raises(InputError, match=r"Forgetful.step must pass .* to self.ledger.enter"):
+        regrets(RecordRegret(Forgetful()), [1])
