@@ -9,6 +9,7 @@ from setlearn_gym.checks import Mask, choice, frozen, item_set, whole_number
 from setlearn_gym.core import Comparators, ItemGame
 from setlearn_gym.core.item_game import DEFAULT_HORIZON
 from setlearn_gym.core.scene import Scene
+from setlearn_gym.data import Features
 from setlearn_gym.envs.sets.task import SetTask
 from setlearn_gym.errors import InputError
 from setlearn_gym.hypotheses import best_vertex
@@ -76,7 +77,8 @@ class SetGame(ItemGame):
             raise InputError(f"target holds the item {lost.argmax()}, which is not in available")
         self.all_available = bool(offer.all())
 
-        self.task = SetTask(self.hypotheses, n, horizon, feedback, offer)
+        features = None if self.table is None else Features(self.table.columns)
+        self.task = SetTask(self.hypotheses, n, horizon, feedback, offer, features)
 
     def draw(self, rng: np.random.Generator, copies: int) -> Mask:
         return self.flip(rng, self.draw_targets(rng, copies)) & self.task.available

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
 from setlearn_gym.checks import Array, Mask
+from setlearn_gym.data import Features
 from setlearn_gym.task import NO_LABEL, ItemTask
 
 
@@ -16,8 +18,14 @@ class SetTask(ItemTask):
     """The task of `PrecisionRecallSet-v0`."""
 
     available: Mask
+    table_features: Features | None = None
 
     problem = "PrecisionRecallSet-v0"
+
+    @cached_property
+    def features(self) -> Features:
+        """The table's standardised rows. Without a table, an item's position is its one feature."""
+        return self.table_features or Features.of_positions(self.n_items)
 
     def action_space(self) -> spaces.MultiBinary:
         return spaces.MultiBinary(self.n_items)
