@@ -13,6 +13,7 @@ from setlearn_agents.apple.full_information import SOA, ConstrainedSOA, FullInfo
 from setlearn_agents.apple.optimistic_logistic import OptimisticLogistic
 from setlearn_agents.apple.patient import Patient
 from setlearn_agents.apple.version_space import VersionSpace
+from setlearn_agents.bayes import Bayes
 from setlearn_agents.chance import Random
 from setlearn_agents.line_up import LineUp
 from setlearn_agents.online import ConstrainedSOALearner, Learner, SOALearner
@@ -44,6 +45,7 @@ __all__ = [
     "AlwaysZero",
     "AnyConsistent",
     "AppleAgent",
+    "Bayes",
     "Census",
     "ConstrainedSOA",
     "ConstrainedSOALearner",

@@ -10,7 +10,7 @@ from setlearn_gym import APPLES, SETS, InputError
 from setlearn_gym.checks import whole_number
 from setlearn_gym.task import Task
 from setlearn_gym.wrappers import Episode, RecordRegret
-from setlearn_gym.wrappers.inner import keeps_observations, single_env
+from setlearn_gym.wrappers.inner import keeps_spaces, single_env
 
 _OWN_STREAM = 0x5E7  # any key will do: an environment's generator has none
 
@@ -40,14 +40,13 @@ class Agent(ABC):
         if not isinstance(task, Task):
             raise InputError(f"{name}.reset needs env.unwrapped.task, not {task!r}")
         if task.problem not in self.problems:
-            raise InputError(f"{name} plays {self.problems[0]}, not {task.problem}")
+            raise InputError(f"{name} plays {' or '.join(self.problems)}, not {task.problem}")
         feedback = getattr(task, "feedback", None)
         if self.feedbacks and feedback not in self.feedbacks:
             wanted = " or ".join(map(repr, self.feedbacks))
             raise InputError(f"{name} needs feedback={wanted}, not {feedback!r}")
         self.task: Any = task
-        # Even with the environment's own seed, this generator repeats none of its numbers.
-        self.rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(_OWN_STREAM,)))
+        self.rng = own_generator(seed)
         self.start()
 
     def start(self) -> None:  # noqa: B027
@@ -62,6 +61,11 @@ class Agent(ABC):
     def bound(self) -> float | None:
         """What a theorem promises for the expected regret on this task, if it gives a number."""
         return None
+
+
+def own_generator(seed: int | None) -> np.random.Generator:
+    """Even with the environment's own seed, this generator repeats none of its numbers."""
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(_OWN_STREAM,)))
 
 
 def derived_seed(seed: int | None) -> int | None:
@@ -86,8 +90,7 @@ def run_episode(env: gym.Env[Any, Any], agent: Agent, seed: int | None = None) -
     """Play one episode. The seed fixes the environment's draws, and gives the agent its own."""
     seed = None if seed is None else whole_number("seed", seed, least=0)
     inner = single_env(env, "run_episode")
-    plain = keeps_observations(env) and env.action_space == inner.action_space
-    if not plain and getattr(agent, "needs_plain_spaces", False):
+    if not keeps_spaces(env) and getattr(agent, "needs_plain_spaces", False):
         raise InputError(
             f"{type(agent).__name__} needs the environment's own observations and actions, "
             f"but a wrapper changes them in {env}"

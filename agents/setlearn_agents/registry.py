@@ -16,6 +16,7 @@ from setlearn_agents.apple.line_up import LINE_UP as APPLE_LINE_UP
 from setlearn_agents.apple.optimistic_logistic import OptimisticLogistic
 from setlearn_agents.apple.patient import Patient
 from setlearn_agents.apple.version_space import VersionSpace
+from setlearn_agents.bayes import Bayes
 from setlearn_agents.chance import Random
 from setlearn_agents.line_up import LineUp
 from setlearn_agents.sets.april import APRIL, APRILPrinted
@@ -53,6 +54,7 @@ AGENTS: dict[str, type[Agent]] = {
     "optimistic-logistic": OptimisticLogistic,
     "always-1": AlwaysOne,
     "always-0": AlwaysZero,
+    "bayes": Bayes,
     "random": Random,
 }
 ONLINE_RL = ("ppo", "a2c", "dqn")

@@ -44,6 +44,10 @@ def keeps_observations(env: Any) -> bool:
     return bool(env.observation_space == env.unwrapped.observation_space)
 
 
+def keeps_spaces(env: Any) -> bool:
+    return keeps_observations(env) and env.action_space == env.unwrapped.action_space
+
+
 def history_task(env: Any, inner: SingleEnv | BatchEnv) -> ItemTask:
     """The task, if `FeedbackHistory` can wrap this environment."""
     if not isinstance(inner.task, ItemTask):

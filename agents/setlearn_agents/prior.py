@@ -1,0 +1,32 @@
+"""What `bayes` assumes on every problem: the target is a uniformly drawn member, without noise."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from setlearn_gym import HypothesisClass, InputError
+from setlearn_gym.checks import Mask
+from setlearn_gym.limits import check_limit
+
+MAX_CELLS = 20_000_000
+_OTHER_TRUTHS = ("target", "targets", "stream", "data")
+
+
+def against_prior(arguments: Mapping[str, Any]) -> list[str]:
+    """Those of an environment's arguments that break the assumption. Its task does not show it."""
+    given = [name for name in _OTHER_TRUTHS if arguments.get(name) is not None]
+    return given + ["noise"] * bool(arguments.get("noise"))
+
+
+def listed_members(hypotheses: HypothesisClass) -> Mask:
+    what = f"bayes lists {hypotheses!r}, but members x items"
+    check_limit(hypotheses.size * hypotheses.n_items, MAX_CELLS, what)
+    return np.array(hypotheses.matrix(), dtype=bool)
+
+
+def refuted() -> InputError:
+    return InputError(
+        "bayes has no member left that agrees with the feedback: "
+        "it assumes that the target is a member of the class, without noise"
+    )
