@@ -41,6 +41,8 @@ class LineUp:
 
     # Who plays if no agent is named, given the environment's arguments.
     agents: Callable[[Settings], Sequence[str]] = lambda arguments: ["random"]
+    # They join those agents, unless they refuse the task, and a table shows each gap to them.
+    yardsticks: Callable[[Settings], Sequence[str]] = lambda arguments: []
     constants: Sequence[str] = ()  # the constant policies, which join every comparison
     views: Callable[[Any], Mapping[str, View]] = lambda task: {"flat": View()}  # the first leads
     rival: str = "random"  # of a policy trained across episodes

@@ -19,6 +19,10 @@ def against_prior(arguments: Mapping[str, Any]) -> list[str]:
     return given + ["noise"] * bool(arguments.get("noise"))
 
 
+def yardsticks(arguments: Mapping[str, Any]) -> list[str]:
+    return [] if against_prior(arguments) else ["bayes"]
+
+
 def listed_members(hypotheses: HypothesisClass) -> Mask:
     what = f"bayes lists {hypotheses!r}, but members x items"
     check_limit(hypotheses.size * hypotheses.n_items, MAX_CELLS, what)

@@ -3,6 +3,7 @@
 from gymnasium.wrappers import FilterObservation, FlattenObservation
 
 from setlearn_agents.line_up import Env, LineUp, Settings, View, check_width
+from setlearn_agents.prior import yardsticks
 
 
 def _agents(arguments: Settings) -> list[str]:
@@ -26,6 +27,7 @@ FEATURES = View(_features, {"dqn": {"learning_rate": 0.001}})
 LINE_UP = LineUp(
     nickname="apples",
     agents=_agents,
+    yardsticks=yardsticks,
     constants=("always-1", "always-0"),
     views=lambda task: {"features": FEATURES} if task.n_features else {"item": ITEM},
     rival="version-space",

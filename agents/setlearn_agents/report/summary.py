@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from setlearn_agents.report.statistics import bootstrap, margin
-from setlearn_agents.store.records import CONSTANT, PRETRAINED, Description, Run
+from setlearn_agents.store.records import CONSTANT, PRETRAINED, YARDSTICK, Description, Run
 
 
 def figure(value: float | None, signed: bool = False) -> str:
@@ -98,15 +98,33 @@ class Section:
         )
 
     @cached_property
+    def yardstick(self) -> Runs | None:
+        return next((row for row in self.rows if row.results[0].kind == YARDSTICK), None)
+
+    def gap(self, row: Runs) -> tuple[float, float]:
+        """The row's mean regret less the yardstick's, on the same seeds, and its 95% margin."""
+        gaps = self.difference(row, self.yardstick) if self.yardstick else []
+        return (float(np.mean(gaps)), float(margin(gaps))) if gaps else (math.nan, math.nan)
+
+    def _gap_in_words(self, row: Runs) -> str:
+        mean, reach = self.gap(row)
+        if row is self.yardstick:
+            return ""
+        return figure(mean, signed=True) + f" ± {figure(reach)}" * (not math.isnan(reach))
+
+    @cached_property
     def table(self) -> list[list[str]]:
         """A header and a line for each agent; a mark after a name points to `notes`."""
         headings = self.rows[0].results[0].headings if self.rows else {}
-        header = ["agent", "mean regret", "95% interval", "worst seed", *headings.values(), "bound"]
+        gap = [f"gap to {self.yardstick.agent.name}"] if self.yardstick else []
+        header = ["agent", "mean regret", "95% interval", *gap, "worst seed"]
+        header += [*headings.values(), "bound"]
         lines = [
             [
                 row.agent.name + " *" * bool(row.remark),
                 figure(row.mean()),
                 interval(row.mean() - row.margin, row.mean() + row.margin),
+                *(self._gap_in_words(row) for _ in gap),
                 figure(max(row.values("regret"))),
                 *(figure(row.mean_count(name)) for name in headings),
                 figure(row.bound),
@@ -118,7 +136,7 @@ class Section:
     def notes(self) -> Iterator[str]:
         yield from (f"* {row.agent.name}: {row.remark}." for row in self.rows if row.remark)
         constants = [row for row in self.rows if row.results[0].kind == CONSTANT]
-        learners = [row for row in self.rows if not row.is_baseline]
+        learners = [row for row in self.rows if not row.is_baseline and row is not self.yardstick]
         if constants and learners:
             name, lead = constants[0].agent.name, self.difference(learners[0], constants[0])
             if learners[0].mean() >= constants[0].mean() - 1e-9:

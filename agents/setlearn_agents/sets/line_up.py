@@ -7,6 +7,7 @@ from gymnasium.spaces import Box
 from gymnasium.wrappers import TransformObservation
 
 from setlearn_agents.line_up import Env, LineUp, Settings, View, check_width
+from setlearn_agents.prior import yardsticks
 from setlearn_gym import SetTask
 from setlearn_gym.wrappers import HypothesisActions
 
@@ -44,6 +45,7 @@ BANDIT = View(
 LINE_UP = LineUp(
     nickname="sets",
     agents=_agents,
+    yardsticks=yardsticks,
     constants=("everything", "nothing"),
     views=lambda task: {"bandit": BANDIT},
     rival="min-consistent",

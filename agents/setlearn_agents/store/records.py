@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-ONLINE, CONSTANT, PRETRAINED = "online", "constant", "trained beforehand"
+ONLINE, CONSTANT, PRETRAINED, YARDSTICK = "online", "constant", "trained beforehand", "yardstick"
 
 
 def swept_name(family: str, swept: dict[str, Any]) -> str:

@@ -86,6 +86,11 @@ class EnvironmentSpec:
         )
         return cls(description, registered, arguments)
 
+    @property
+    def all_arguments(self) -> dict[str, Any]:
+        """With those that the id was registered with."""
+        return self.registered.kwargs | self.arguments
+
     @cached_property
     def key(self) -> str:
         registered = self.registered

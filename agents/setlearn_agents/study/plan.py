@@ -22,7 +22,7 @@ MAX_RUNS = 1_000_000
 class Job:
     environment: EnvironmentSpec
     agent: AgentSpec
-    invited: bool = False  # the agent is a guest, which sits out if it refuses
+    invited: bool = False  # the agent sits out if it refuses
 
     @cached_property
     def pairing(self) -> Pairing:
@@ -51,6 +51,7 @@ class Plan:
     jobs: list[Job]
     source: str = ""
     remarks: list[str] = field(default_factory=list)
+    guests: Collection[str] = ()  # invited agents that the user named, which must play somewhere
 
     def __post_init__(self) -> None:
         if not self.jobs:
@@ -68,6 +69,23 @@ class Plan:
     def manifest(self) -> Manifest:
         entries = [job.pairing for job in self.jobs]
         return Manifest(self.title, self.command, self.seeds, entries, self.source)
+
+
+def contest(
+    environment: EnvironmentSpec, agents: list[AgentSpec] | None, yardsticks: bool
+) -> list[Job]:
+    """These agents, or else the line-up's; its constant policies; and perhaps its yardsticks."""
+    line_up, arguments = environment.line_up, environment.all_arguments
+    if agents is None:
+        agents = [AgentSpec.of(name) for name in line_up.agents(arguments)]
+    entered = {agent.name for agent in agents}
+    extras = dict.fromkeys(line_up.yardsticks(arguments) if yardsticks else (), True)
+    extras |= dict.fromkeys(line_up.constants, False)
+    return [Job(environment, agent) for agent in agents] + [
+        Job(environment, AgentSpec.of(name), invited)
+        for name, invited in extras.items()
+        if name not in entered
+    ]
 
 
 def checked(plan: Plan, pending: Collection[Job]) -> Plan:
@@ -89,7 +107,7 @@ def checked(plan: Plan, pending: Collection[Job]) -> Plan:
     playing = {job.agent.description.name for job in jobs}
     for job in filter(out.__contains__, plan.jobs):
         name = job.agent.description.name
-        if name not in playing:
+        if name in plan.guests and name not in playing:
             raise InputError(f"{name} plays none of the environments: {out[job]}")
         remarks.append(f"{name} sits out {job.environment.description.name}: {out[job]}")
     return replace(plan, jobs=jobs, remarks=remarks)

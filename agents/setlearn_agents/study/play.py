@@ -44,8 +44,13 @@ def play(job: Job, seed: int) -> Run:
 
     steps = getattr(built, "training_steps", None)
     kind = records.ONLINE if steps is None else records.PRETRAINED
-    if agent.name in registry.line_up_of(env.unwrapped.task).constants:
+    line_up = registry.line_up_of(env.unwrapped.task)
+    if agent.name in line_up.constants:
         kind = records.CONSTANT
+    if agent.name in line_up.yardsticks({}):
+        kind = records.YARDSTICK
+        if agent.name not in line_up.yardsticks(job.environment.all_arguments):
+            figures["notes"].append("its prior does not hold here, so it is no true yardstick")
     figures["notes"] += sorted({str(w.message) for w in caught if w.category is UserWarning})
     return Run(key, seed, seconds, versions(), kind=kind, training_steps=steps, **figures)
 

@@ -10,7 +10,7 @@ from setlearn_agents.store.store import Store
 from setlearn_agents.study import workers
 from setlearn_agents.study.agent_spec import AgentSpec
 from setlearn_agents.study.environment_spec import EnvironmentSpec, find_environment, release
-from setlearn_agents.study.plan import Job, Plan, checked, read_seeds
+from setlearn_agents.study.plan import Job, Plan, checked, contest, read_seeds
 from setlearn_agents.study.printable import printable
 from setlearn_agents.study.study import Study
 from setlearn_gym import InputError
@@ -23,7 +23,7 @@ Progress = Callable[[int, int], object]  # the runs done, and the runs in all
 
 def compare(
     env_id: str,
-    agents: Iterable[Any] | Mapping[str, Any],
+    agents: Iterable[Any] | Mapping[str, Any] | None = None,
     seeds: int | Iterable[int] = 10,
     *,
     out: Folder | None = None,
@@ -34,7 +34,8 @@ def compare(
     """Play each agent, and the problem's constant policies, on the same targets and streams.
 
     An agent is a name, `module:Class`, the path of a saved SB3 model, or an `Agent`; a mapping
-    gives each a label. With `out`, the runs are kept and resumed there, beside the reports.
+    gives each a label. By default those play that suit the task, with `bayes` where it applies.
+    With `out`, the runs are kept and resumed there, beside the reports.
 
     >>> study = compare("AppleTasting-v0", ["version-space"], seeds=3, n_items=4, target=[3])
     >>> study.runs.groupby("agent")["false_negatives"].sum()["version-space"].item()
@@ -47,26 +48,25 @@ def compare(
 def comparison(
     env_id: str, agents: Any, seeds: object, arguments: dict[str, Any], command: str = ""
 ) -> Plan:
-    """With `agents` None, those of the problem's line-up play."""
     environment = EnvironmentSpec.of(find_environment(env_id), arguments)
-    if agents is None:
-        agents = environment.line_up.agents(environment.registered.kwargs | arguments)
+    specs = None if agents is None else _specs(agents)
+    chosen = read_seeds(seeds)
+    names = None if specs is None else [spec.description.name for spec in specs]
+    call = [repr(env_id), repr(names), f"seeds={seeds if isinstance(seeds, int) else chosen}"]
+    call += [f"{key}={value!r}" for key, value in printable(arguments).items()]
+    command = command or f"setlearn_agents.compare({', '.join(call)})"
+    jobs = contest(environment, specs, yardsticks=agents is None)
+    return Plan(environment.description.source, command, chosen, jobs)
+
+
+def _specs(agents: Any) -> list[AgentSpec]:
     if isinstance(agents, str):
         agents = comma_list(agents)
     labelled = agents.items() if isinstance(agents, Mapping) else (("", agent) for agent in agents)
     specs = [AgentSpec.of(agent, label=label) for label, agent in labelled]
     if not specs:
         raise InputError("agents is empty; name at least one")
-    names, entered = [spec.description.name for spec in specs], {spec.name for spec in specs}
-    specs += [AgentSpec.of(name) for name in environment.line_up.constants if name not in entered]
-
-    chosen = read_seeds(seeds)
-    call = [repr(env_id), repr(names), f"seeds={seeds if isinstance(seeds, int) else chosen}"]
-    call += [f"{key}={value!r}" for key, value in printable(arguments).items()]
-    command = command or f"setlearn_agents.compare({', '.join(call)})"
-    return Plan(
-        environment.description.source, command, chosen, [Job(environment, c) for c in specs]
-    )
+    return specs
 
 
 def run_study(

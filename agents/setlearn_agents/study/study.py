@@ -60,7 +60,10 @@ class Study:
 
     @property
     def summary(self) -> pd.DataFrame:
-        """Mean regret, its 95% interval over seeds, the worst seed's regret, and the bound."""
+        """Mean regret, its 95% interval over seeds, the worst seed's regret, and the bound.
+
+        If `bayes` played, `gap` is the mean regret less its own.
+        """
         rows = [
             (
                 section.environment.name,
@@ -70,12 +73,14 @@ class Study:
                 row.mean() + row.margin,
                 max(row.values("regret")),
                 row.bound,
+                section.gap(row)[0],
             )
             for section in self.sections
             for row in section.rows
         ]
-        names = ["environment", "agent", "regret", "low", "high", "worst", "bound"]
-        return pd.DataFrame(rows, columns=names).astype({"bound": "float64"})
+        names = ["environment", "agent", "regret", "low", "high", "worst", "bound", "gap"]
+        frame = pd.DataFrame(rows, columns=names).astype({"bound": "float64"})
+        return frame if any(s.yardstick for s in self.sections) else frame.drop(columns="gap")
 
     @property
     def failures(self) -> int:

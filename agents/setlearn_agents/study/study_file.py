@@ -55,9 +55,11 @@ def read_study_file(
     except InputError as error:
         raise InputError(f"{study}: {error}") from error
 
-    jobs = _with_guests(jobs, _agents(list(guests), Path()))
+    invited = _agents(list(guests), Path())
     title = str(document.get("title", path.stem))
-    return Plan(title, command or f"setlearn run {study}", chosen, jobs, source)
+    names = [guest.description.name for guest in invited]
+    command = command or f"setlearn run {study}"
+    return Plan(title, command, chosen, _with_guests(jobs, invited), source, guests=names)
 
 
 def _with_guests(jobs: list[Job], guests: list[AgentSpec]) -> list[Job]:
@@ -84,12 +86,13 @@ def _jobs(document: Mapping[str, Any], folder: Path) -> list[Job]:
     jobs = []
     for table in tables:
         table = dict(table)
-        own = _agents(table.pop("agents", []), folder)
+        own, guests = (_agents(table.pop(key, []), folder) for key in ("agents", "guests"))
         for environment in _environments(table, folder):
             playing = [spec for spec in shared if environment.problem in spec.problems] + own
             if not playing:
                 raise InputError(f"no agent plays {environment.description.name}")
             jobs += [Job(environment, spec) for spec in playing]
+            jobs += [Job(environment, spec, invited=True) for spec in guests]
     for spec in shared:
         if not any(job.agent is spec for job in jobs):
             problem = spec.problems[0]
@@ -103,7 +106,9 @@ def _environments(table: dict[str, Any], folder: Path) -> Iterator[EnvironmentSp
     single = {key for key, kind in reader.kinds.items() if kind == "table"}
     single |= {key for key, taken in parameters(registered).items() if _is_scalar(taken.annotation)}
     for typed, swept in _sweep(table):
-        check_names(registered, typed, also=(*reader.options, "id", "name", "sweep", "agents"))
+        check_names(
+            registered, typed, also=(*reader.options, "id", "name", "sweep", "agents", "guests")
+        )
         for key in single & typed.keys():
             if isinstance(typed[key], list | dict):
                 raise wrong(key, typed[key], f"one value (for several: sweep.{key} = [...])")

@@ -118,3 +118,46 @@ def test_bad_input_is_refused_before_anything_is_written(arguments, message, tmp
     with pytest.raises(InputError, match=message):
         compare(**{"env_id": APPLES, "agents": ["exp4at"], "out": tmp_path / "out"} | arguments)
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("env_id", [SETS, APPLES])
+def test_bayes_joins_the_default_line_up_and_each_agent_has_its_gap(env_id):
+    study = compare(env_id, seeds=4, n_items=6, horizon=30)
+    regrets = study.runs.pivot(index="seed", columns="agent", values="regret")
+    gaps = regrets.sub(regrets["bayes"], axis=0)
+    assert study.summary.set_index("agent")["gap"].to_dict() == pytest.approx(gaps.mean().to_dict())
+    header, *lines = study.sections[0].table
+    worst = gaps[lines[-1][0]]
+    shown = [float(part) for part in lines[-1][header.index("gap to bayes")].split("±")]
+    assert shown == pytest.approx([worst.mean(), stats.t.ppf(0.975, 3) * worst.sem()], abs=0.05)
+    assert "prior" not in str(study)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"noise": 0.1},
+        {"target": [31]},
+        {"targets": [[1] * 32]},
+        {"stream": ([0] * 5, [0] * 5)},
+        {"data": "phishing"},
+        {"agents": ["exp4at"]},
+    ],
+)
+def test_bayes_stays_out_where_its_prior_does_not_hold_or_the_agents_are_named(arguments):
+    study = compare(APPLES, seeds=1, horizon=5, **arguments)
+    assert "bayes" not in str(study)
+    assert "gap" not in study.summary
+
+
+def test_bayes_sits_out_past_its_budget_but_refuses_if_named():
+    study = compare(APPLES, seeds=1, hypotheses="singletons")
+    assert "bayes sits out AppleTasting-v0: bayes solves the game" in str(study)
+    with pytest.raises(InputError, match="bayes solves the game"):
+        compare(APPLES, ["bayes"], hypotheses="singletons")
+
+
+def test_bayes_is_marked_where_its_prior_does_not_hold_and_is_no_learner():
+    text = str(compare(APPLES, ["bayes", "random"], 2, n_items=4, target=[]))
+    assert "bayes: its prior does not hold here" in text
+    assert "No learner beat" not in text

@@ -94,6 +94,14 @@ def test_a_mistake_in_the_file_is_found_before_the_first_run(text, message, setl
     assert not (tmp_path / "results").exists()
 
 
+def test_an_environments_guests_play_if_they_can(setlearn, tmp_path):
+    text = 'agents = ["random"]\n[[environments]]\nid = "AppleTasting-v0"\n'
+    (tmp_path / "s.toml").write_text(text + 'guests = ["exp4at", "soa"]')
+    done = setlearn("run", "s.toml", "--seeds", 1)
+    assert "soa sits out AppleTasting-v0: SOA needs feedback='full'" in done.stdout
+    assert set(pd.read_csv("results/runs.csv")["agent"]) == {"random", "exp4at"}
+
+
 def test_a_guest_gets_a_scorecard_on_the_standard_tasks_that_it_plays(setlearn):
     done = setlearn("run", "standard", "--agents", "own_agents:Slow,counting,census", "--seeds", 1)
     assert done.returncode == 0, done.stderr
