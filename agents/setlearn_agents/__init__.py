@@ -26,6 +26,7 @@ from setlearn_agents.sets.consistent import AnyConsistent, MinConsistent
 from setlearn_agents.sets.constant import Everything, Nothing
 from setlearn_agents.sets.exp3 import EXP3
 from setlearn_agents.sets.probe import Probe
+from setlearn_agents.sets.reinforce import Reinforce
 from setlearn_agents.sets.repeat import Repeat
 from setlearn_agents.sets.soa_reduction import SOAReduction
 from setlearn_gym.wrappers import Episode
@@ -64,6 +65,7 @@ __all__ = [
     "Patient",
     "Probe",
     "Random",
+    "Reinforce",
     "Repeat",
     "SOALearner",
     "SOAReduction",

@@ -27,6 +27,7 @@ from setlearn_agents.sets.constant import Everything, Nothing
 from setlearn_agents.sets.exp3 import EXP3
 from setlearn_agents.sets.line_up import LINE_UP as SET_LINE_UP
 from setlearn_agents.sets.probe import Probe
+from setlearn_agents.sets.reinforce import Reinforce
 from setlearn_agents.sets.soa_reduction import SOAReduction
 from setlearn_gym import APPLES, SETS, InputError
 from setlearn_gym.task import Task
@@ -41,6 +42,7 @@ AGENTS: dict[str, type[Agent]] = {
     "probe": Probe,
     "exp3": EXP3,
     "census": Census,
+    "reinforce": Reinforce,
     "everything": Everything,
     "nothing": Nothing,
     "exp4at": EXP4AT,

@@ -1,0 +1,43 @@
+"""Ridge logistic regression on a few hundred weighted rows."""
+
+import numpy as np
+
+from setlearn_gym.checks import Array
+
+
+def chance(logits: Array) -> Array:
+    """The logistic function, in a form that cannot overflow."""
+    chances: Array = (1 + np.tanh(logits / 2)) / 2
+    return chances
+
+
+def newton(
+    rows: Array, labels: Array, weights: Array, ridge: float, start: Array, steps: int = 2
+) -> Array:
+    """Newton's steps from `start`. Each is halved until the loss falls, or it could blow up."""
+    signs = 1 - 2.0 * labels
+
+    def loss(fit: Array) -> float:
+        return float(weights @ np.logaddexp(0, signs * (rows @ fit)) + ridge / 2 * fit @ fit)
+
+    fit, current = start, loss(start)
+    for _ in range(steps):
+        chances = chance(rows @ fit)
+        gradient = rows.T @ (weights * (chances - labels)) + ridge * fit
+        step = _solve(rows * np.sqrt(weights * chances * (1 - chances))[:, None], ridge, gradient)
+        for _ in range(20):
+            if (trial := loss(fit - step)) <= current:
+                fit, current = fit - step, trial
+                break
+            step /= 2
+    return fit
+
+
+def _solve(roots: Array, ridge: float, vector: Array) -> Array:
+    """(RᵀR + ridge)⁻¹ vector, by Woodbury's identity if R has fewer rows than columns."""
+    height, width = roots.shape
+    if width <= height:
+        return np.linalg.solve(roots.T @ roots + ridge * np.eye(width), vector)
+    inner = np.linalg.solve(roots @ roots.T + ridge * np.eye(height), roots @ vector)
+    solved: Array = (vector - roots.T @ inner) / ridge
+    return solved

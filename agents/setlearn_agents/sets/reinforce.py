@@ -1,0 +1,45 @@
+"""Policy gradient within one episode."""
+
+import numpy as np
+
+from setlearn_agents.sets.base import Feedback, SetAgent
+from setlearn_agents.sets.basis import Basis
+from setlearn_agents.sets.logistic import chance
+from setlearn_gym.checks import number
+
+
+class Reinforce(SetAgent):
+    """Play each item with a chance that its features give, and follow the reward's gradient.
+
+    REINFORCE (Williams, 1992). Item i has the logit w·[1, x_i, bumps_i] + u_i, and `rate` and
+    `item_rate` are the steps of w and of u. Only the drawn item is credited: the whole set's
+    gradient is mostly noise.
+    """
+
+    def __init__(self, rate: float = 4.0, item_rate: float = 100.0) -> None:
+        self.rate = number("rate", rate)
+        self.item_rate = number("item_rate", item_rate)
+
+    def start(self) -> None:
+        self.basis = Basis(self.task, self.rng)
+        self.weights, self.offsets = np.zeros(self.basis.size), np.zeros(self.task.n_items)
+        self.precision_hits, self.precision_draws = 0.5, 1
+        self._draw()
+
+    def update(self, feedback: Feedback) -> None:
+        if (item := feedback.recall_item) is not None:
+            self._credit(item, self.play[item] - 0.5)
+        if (item := feedback.precision_item) is not None:
+            self._credit(item, feedback.label - self.precision_hits / self.precision_draws)
+            self.precision_hits += feedback.label
+            self.precision_draws += 1
+        self._draw()
+
+    def _credit(self, item: int, advantage: float) -> None:
+        step = advantage * (self.play[item] - self.chances[item])  # δ
+        self.weights += self.rate * step * self.basis.rows(np.array([item]))[0]
+        self.offsets[item] += self.item_rate * step
+
+    def _draw(self) -> None:
+        self.chances = chance(self.basis.times(self.weights) + self.offsets)
+        self.play = self.rng.random(self.task.n_items) < self.chances
