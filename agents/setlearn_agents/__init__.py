@@ -25,6 +25,7 @@ from setlearn_agents.sets.census import Census
 from setlearn_agents.sets.consistent import AnyConsistent, MinConsistent
 from setlearn_agents.sets.constant import Everything, Nothing
 from setlearn_agents.sets.exp3 import EXP3
+from setlearn_agents.sets.occupancy import Occupancy
 from setlearn_agents.sets.probe import Probe
 from setlearn_agents.sets.reinforce import Reinforce
 from setlearn_agents.sets.repeat import Repeat
@@ -61,6 +62,7 @@ __all__ = [
     "LineUp",
     "MinConsistent",
     "Nothing",
+    "Occupancy",
     "OptimisticLogistic",
     "Patient",
     "Probe",
