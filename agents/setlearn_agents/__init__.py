@@ -26,6 +26,7 @@ from setlearn_agents.sets.consistent import AnyConsistent, MinConsistent
 from setlearn_agents.sets.constant import Everything, Nothing
 from setlearn_agents.sets.exp3 import EXP3
 from setlearn_agents.sets.occupancy import Occupancy
+from setlearn_agents.sets.pretrained import Pretrained
 from setlearn_agents.sets.probe import Probe
 from setlearn_agents.sets.reinforce import Reinforce
 from setlearn_agents.sets.repeat import Repeat
@@ -65,6 +66,7 @@ __all__ = [
     "Occupancy",
     "OptimisticLogistic",
     "Patient",
+    "Pretrained",
     "Probe",
     "Random",
     "Reinforce",

@@ -27,6 +27,7 @@ from setlearn_agents.sets.constant import Everything, Nothing
 from setlearn_agents.sets.exp3 import EXP3
 from setlearn_agents.sets.line_up import LINE_UP as SET_LINE_UP
 from setlearn_agents.sets.occupancy import Occupancy
+from setlearn_agents.sets.pretrained import Pretrained
 from setlearn_agents.sets.probe import Probe
 from setlearn_agents.sets.reinforce import Reinforce
 from setlearn_agents.sets.soa_reduction import SOAReduction
@@ -45,6 +46,7 @@ AGENTS: dict[str, type[Agent]] = {
     "census": Census,
     "reinforce": Reinforce,
     "occupancy": Occupancy,
+    "pretrained": Pretrained,
     "everything": Everything,
     "nothing": Nothing,
     "exp4at": EXP4AT,

@@ -1,0 +1,86 @@
+"""One policy for any table, trained beforehand by PPO and played in NumPy."""
+
+import io
+import os
+import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from setlearn_agents.sets.base import Feedback, SetAgent
+from setlearn_agents.sets.scores import N_ACTIONS, N_OBSERVED, Scores, read_action
+from setlearn_gym import InputError
+from setlearn_gym.checks import Array
+
+SHIPPED = Path(__file__).with_name("pretrained.npz")
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Layers with tanh between them. Each is a matrix whose last column is the bias."""
+
+    layers: list[Array]
+    steps: int  # of its training
+
+    def __call__(self, observation: Array) -> Array:
+        values = observation
+        for index, layer in enumerate(self.layers):
+            values = layer @ np.append(np.tanh(values) if index else values, 1)
+        return values
+
+    def to_bytes(self) -> bytes:
+        np.savez(file := io.BytesIO(), *self.layers, steps=self.steps)
+        return file.getvalue()
+
+    @classmethod
+    def read(cls, source: str | os.PathLike[str] | bytes) -> "Network":
+        """From an .npz file, which holds numbers alone, so that reading it runs no code."""
+        name = "the file of weights" if isinstance(source, bytes) else source
+        try:
+            contents = source if isinstance(source, bytes) else Path(source).read_bytes()
+            with np.lib.npyio.NpzFile(io.BytesIO(contents)) as file:
+                layers = [file[f"arr_{index}"] for index in range(len(file) - 1)]
+                network = cls(layers, int(file["steps"]))
+            action = network(np.zeros(N_OBSERVED))
+            if action.shape != (N_ACTIONS,) or not np.isfinite(action).all():
+                raise ValueError(f"its action is {action}")
+        except (OSError, zipfile.BadZipFile, KeyError, TypeError, ValueError) as error:
+            raise InputError(
+                f"cannot read {name} as `setlearn pretrain` writes it: {error}"
+            ) from None
+        return network
+
+
+class Pretrained(SetAgent):
+    """A policy over `ScoreActions`' three scores, trained by PPO on synthetic tables only.
+
+    `weights` is a file from `setlearn pretrain`; by default it is the one that ships. With `action`
+    there is no policy, and those four numbers are played throughout: the control for the training.
+    """
+
+    def __init__(
+        self,
+        weights: str | os.PathLike[str] | bytes | None = None,
+        action: Sequence[float] | None = None,
+    ) -> None:
+        if action is None:
+            self.policy = Network.read(SHIPPED if weights is None else weights)
+            self.training_steps = self.policy.steps
+            return
+        if weights is not None:
+            raise InputError("pretrained takes weights or a fixed action, not both")
+        self.policy = Network([np.c_[np.zeros((N_ACTIONS, N_OBSERVED)), read_action(action)]], 0)
+
+    def start(self) -> None:
+        self.scores = Scores(self.task, self.rng)
+        self._steer()
+
+    def update(self, feedback: Feedback) -> None:
+        self.scores.note(feedback)
+        if self.scores.round == self.scores.last_round:
+            self._steer()
+
+    def _steer(self) -> None:
+        self.play = self.scores.choose(self.policy(self.scores.observe()))
