@@ -1,7 +1,8 @@
 """Choose the settings of the online RL baselines, on seeds and tasks that no result reports.
 
 It prints each setting's mean regret on each tuning task, and the setting with the least sum of
-regrets. `make bench` leaves it out, since it takes a quarter of an hour of one core.
+regrets. `make bench` leaves it out, since it takes half an hour of one core; name views to
+tune only those.
 """
 
 import sys
@@ -19,7 +20,7 @@ RATES = {(): (0.003, 0.01, 0.03, 0.1, 0.3, 1.0), (64, 64): (0.0003, 0.001, 0.003
 
 
 def tasks(kind):
-    if kind == "items":
+    if kind == "item":
         return [
             gym.make(APPLES, hypotheses=name, n_items=24, horizon=1000)
             for name in ("thresholds", "intervals")
@@ -28,6 +29,11 @@ def tasks(kind):
         return [
             gym.make(APPLES, data=load(name), horizon=850)
             for name in ("swiss-labor", "orange-juice")
+        ]
+    if kind == "rules":
+        return [
+            gym.make(SETS, data=load(name), horizon=1000)
+            for name in ("breast-cancer", "swiss-labor", "orange-juice")
         ]
     return [
         gym.make(SETS, n_items=24, horizon=1000),
@@ -42,12 +48,12 @@ def mean_regret(learner, env):
         return np.inf
 
 
-def main(names):
-    for kind, name in product(("items", "features", "sets"), names):
+def main(views):
+    for kind, name in product(views, ("ppo", "a2c", "dqn")):
         envs, totals = tasks(kind), {}
         for layers, rates in RATES.items():
             for rate in rates:
-                learner = OnlineLearner(name, learning_rate=rate, net_arch=list(layers))
+                learner = OnlineLearner(name, view=kind, learning_rate=rate, net_arch=list(layers))
                 means = [mean_regret(learner, env) for env in envs]
                 totals[rate, layers] = sum(means)
                 print(kind, name, rate, list(layers), np.round(means, 1), flush=True)
@@ -55,4 +61,4 @@ def main(names):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["ppo", "a2c", "dqn"])
+    main(sys.argv[1:] or ["item", "features", "bandit", "rules"])

@@ -13,6 +13,8 @@ import pytest
 
 import release
 from setlearn_agents import compare
+from setlearn_agents.registry import ONLINE_RL
+from setlearn_agents.rl import OnlineLearner
 from setlearn_gym import APPLES, SETS, Table
 
 pytestmark = pytest.mark.filterwarnings("ignore:stage 1 of APRIL")
@@ -77,6 +79,8 @@ def test_every_flag_stays_with_its_default(folder):
 )
 def test_a_seed_gives_the_released_regret(folder, agent, env_id, arguments, regret):
     agent = str(folder / agent) if agent.endswith(".zip") else agent
+    if folder.name == "0.1" and agent in ONLINE_RL and env_id == SETS and "data" in arguments:
+        agent = OnlineLearner(agent, view="bandit")  # that release's way, now a parameter
     runs = compare(env_id, [agent], [1], **release.with_table(arguments)).runs
     assert runs["regret"][0] == pytest.approx(regret)
 

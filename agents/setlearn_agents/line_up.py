@@ -7,6 +7,7 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.wrappers import FlattenObservation
 
+from setlearn_gym.checks import choice
 from setlearn_gym.limits import check_limit
 
 Env = gym.Env[Any, Any]
@@ -29,10 +30,12 @@ class View:
 
     `wrap(env, algorithm)` gives the spaces that they need. `tuned` has, for each algorithm, the
     settings that differ from `rl.settings`; docs/theory-against-rl.md says how they were chosen.
+    `revision` enters a run's key, so raise it for a view that replaces the leading one.
     """
 
     wrap: Callable[[Env, str], Env] = _flattened
     tuned: Mapping[str, Settings] = field(default_factory=dict)
+    revision: int = 0
 
 
 @dataclass(frozen=True)
@@ -49,3 +52,7 @@ class LineUp:
     training: Settings = field(default_factory=dict)  # PPO's settings for that training
     training_steps: int = 200_000
     nickname: str = ""
+
+    def view(self, task: Any, name: str | None = None) -> View:
+        views = self.views(task)
+        return views[next(iter(views)) if name is None else choice("view", name, views)]

@@ -22,19 +22,23 @@ _OURS = {"policy", "env", "seed", "device"}
 class OnlineLearner:
     """An SB3 algorithm with tuned settings, which `params` override (`net_arch` too).
 
-    It is no `Agent`, since SB3 owns its loop.
+    `view` is how it meets the problem. On sets that is "rules", the default with a table, or
+    "bandit". It is no `Agent`, since SB3 owns its loop.
     """
 
-    def __init__(self, name: str, **params: Any) -> None:
+    view: str | None = None
+
+    def __init__(self, name: str, *, view: str | None = None, **params: Any) -> None:
+        self.view = view
         self.name, self.params = choice("the RL algorithm", name, ALGORITHMS), params
-        known = {*inspect.signature(ALGORITHMS[name]).parameters, "net_arch"} - _OURS
+        known = {*inspect.signature(ALGORITHMS[name]).parameters, "net_arch", "view"} - _OURS
         for key in params:
             choice(f"a parameter of {name}", key, sorted(k for k in known if k[0] != "_"))
 
     def build(self, env: gym.Env[Any, Any], seed: int | None) -> Any:
         """The untrained model, on `env` as this algorithm must see it."""
         task = single_env(env, self.name).task
-        view = next(iter(line_up_of(task).views(task).values()))
+        view = line_up_of(task).view(task, self.view)
         env = view.wrap(env, self.name)
         settings = online_settings(self.name, view, task.horizon) | self.params
         policy = {"net_arch": settings.pop("net_arch"), **settings.pop("policy_kwargs", {})}

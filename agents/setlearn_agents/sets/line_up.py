@@ -8,24 +8,34 @@ from gymnasium.wrappers import TransformObservation
 
 from setlearn_agents.line_up import Env, LineUp, Settings, View, check_width
 from setlearn_agents.prior import yardsticks
+from setlearn_agents.sets.rules import RuleActions
 from setlearn_gym import SetTask
 from setlearn_gym.wrappers import HypothesisActions
 
 
 def _agents(arguments: Settings) -> list[str]:
-    return ["min-consistent", "census"] + ["april"] * (arguments.get("feedback") != "recall")
+    agents = ["min-consistent", "census"] + ["april"] * (arguments.get("feedback") != "recall")
+    return agents + ["pretrained", "occupancy"] * (arguments.get("data") is not None)
 
 
 def _as_bandit(env: Env, algorithm: str) -> Env:
     """The best set is the same in every round, so a learner without memory faces a bandit."""
     task: SetTask = env.get_wrapper_attr("task")
     check_width(task.n_items, f"{algorithm} has a unit for each item, but n_items")
-    env = TransformObservation(env, _constant, Box(0, 1, (1,), np.float32))
+    env = _blind(env)
     if algorithm != "dqn":
         return env
     what = f"dqn has an action for each member, but the size of {task.hypotheses!r}"
     check_width(task.hypotheses.size, what)
     return HypothesisActions(env)
+
+
+def _among_rules(env: Env, algorithm: str) -> Env:
+    return _blind(RuleActions(env))
+
+
+def _blind(env: Env) -> Env:
+    return TransformObservation(env, _constant, Box(0, 1, (1,), np.float32))
 
 
 def _constant(observation: Any) -> Any:
@@ -41,13 +51,29 @@ BANDIT = View(
         "dqn": {"learning_rate": 0.0003},
     },
 )
+RULES = View(
+    _among_rules,
+    {
+        "ppo": {"learning_rate": 0.03, "net_arch": []},
+        "a2c": {"learning_rate": 0.03, "net_arch": []},
+        "dqn": {"learning_rate": 0.03, "net_arch": []},
+    },
+    revision=1,
+)
+
+
+def _views(task: SetTask) -> dict[str, View]:
+    if task.table_features is None:
+        return {"bandit": BANDIT, "rules": RULES}
+    return {"rules": RULES, "bandit": BANDIT}
+
 
 LINE_UP = LineUp(
     nickname="sets",
     agents=_agents,
     yardsticks=yardsticks,
     constants=("everything", "nothing"),
-    views=lambda task: {"bandit": BANDIT},
+    views=_views,
     rival="min-consistent",
     # Recall draws come whatever is played, so a set is judged by its own round.
     training={"gamma": 0.0},

@@ -11,11 +11,14 @@ import gymnasium as gym
 
 from setlearn_agents.agent import ANY_PROBLEM, run_episode
 from setlearn_agents.registry import AGENTS, ONLINE_RL, build_agent, check_agent, find_agent
+from setlearn_agents.sets.pretrained import Pretrained
 from setlearn_agents.store.keys import digest
 from setlearn_agents.store.records import Description
 from setlearn_agents.study.printable import printable
 from setlearn_gym import InputError
 from setlearn_gym.wrappers import Episode
+
+_FILES = ("weights", "normalize")  # parameters of `pretrained` and of a saved model
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +39,20 @@ class AgentSpec:
         label: str = "",
         swept: Mapping[str, Any] = {},
     ) -> "AgentSpec":
+        if getattr(agent, "name", None) in ONLINE_RL and hasattr(agent, "run"):  # an OnlineLearner
+            agent, params = agent.name, agent.params | ({"view": agent.view} if agent.view else {})
         name, factory, given = _find(agent, folder)
+        shown, files = dict(params), _FILES if factory is Pretrained or given is not None else ()
+        # A file travels with its job, and a run's key follows its contents.
+        params = {
+            key: _read(folder, value) if key in files and isinstance(value, str) else value
+            for key, value in params.items()
+        }
         if params and given is not None:
             raise InputError(f"the saved model {name} takes no parameters")
-        fixed = printable({key: value for key, value in params.items() if key not in swept})
+        fixed = printable({key: value for key, value in shown.items() if key not in swept})
         family = label or " ".join([name, *(f"{key}={value}" for key, value in fixed.items())])
-        description = Description(family, name, printable(params), printable(swept))
+        description = Description(family, name, printable(shown), printable(swept))
         return cls(description, dict(params), factory, given)
 
     @property
@@ -88,14 +99,20 @@ class AgentSpec:
 
 def _find(agent: Any, folder: Path) -> tuple[str, Any, Any]:
     """The name, the class and what was given, for anything that can stand for an agent."""
-    if isinstance(agent, str | Path) and str(agent).lower().endswith(".zip"):
-        try:
-            return str(agent), None, (folder / agent).read_bytes()
-        except OSError as error:
-            raise InputError(f"cannot read the model {agent}: {error.strerror}") from None
+    if isinstance(agent, str | Path) and str(agent).lower().endswith((".zip", ".npz")):
+        if str(agent).lower().endswith(".npz"):
+            return str(agent), Pretrained, Pretrained(folder / agent)
+        return str(agent), None, _read(folder, agent)
     if isinstance(agent, str):
         return agent, None if agent in ONLINE_RL else find_agent(agent), None
     kind = agent if isinstance(agent, type) else type(agent)
     name = {known: name for name, known in AGENTS.items()}.get(kind, kind.__name__)
     check_agent(name, agent)
     return name, kind, None if agent is kind else agent
+
+
+def _read(folder: Path, name: str | Path) -> bytes:
+    try:
+        return (folder / name).read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read the model {name}: {error.strerror}") from None

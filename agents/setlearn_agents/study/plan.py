@@ -2,11 +2,13 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
 
+from setlearn_agents.registry import ONLINE_RL
 from setlearn_agents.store.keys import digest
 from setlearn_agents.store.records import Manifest, Pairing
 from setlearn_agents.study.agent_spec import AgentSpec
@@ -26,8 +28,13 @@ class Job:
 
     @cached_property
     def pairing(self) -> Pairing:
-        key = digest([self.environment.key, self.agent.key])
-        return Pairing(key, self.environment.description, self.agent.description)
+        parts: list[object] = [self.environment.key, self.agent.key]
+        if self.agent.name in ONLINE_RL:
+            with _naming(self.environment):
+                task = self.environment.made().unwrapped.task
+                view = self.environment.line_up.view(task, self.agent.params.get("view"))
+            parts += [view.revision] if view.revision else []
+        return Pairing(digest(parts), self.environment.description, self.agent.description)
 
     def refusal(self) -> InputError | None:
         """Why the agent will not play, if it says so. A crash is no refusal, but a failed run."""
@@ -92,16 +99,11 @@ def checked(plan: Plan, pending: Collection[Job]) -> Plan:
     """Offer each pending job to its agent, so that bad input fails now. Guests may sit out."""
     out: dict[Job, InputError] = {}
     for job in pending:
-        described = job.environment.description
-        try:
+        with _naming(job.environment):
             if refusal := job.refusal():
                 if not job.invited:
                     raise refusal
                 out[job] = refusal
-        except InputError as error:
-            if described.name == described.source:
-                raise
-            raise InputError(f"{described.name}: {error}") from error
 
     jobs, remarks = [job for job in plan.jobs if job not in out], list(plan.remarks)
     playing = {job.agent.description.name for job in jobs}
@@ -111,6 +113,18 @@ def checked(plan: Plan, pending: Collection[Job]) -> Plan:
             raise InputError(f"{name} plays none of the environments: {out[job]}")
         remarks.append(f"{name} sits out {job.environment.description.name}: {out[job]}")
     return replace(plan, jobs=jobs, remarks=remarks)
+
+
+@contextmanager
+def _naming(environment: EnvironmentSpec) -> Iterator[None]:
+    """Let an error say which of a study's environments it is about."""
+    described = environment.description
+    try:
+        yield
+    except InputError as error:
+        if described.name == described.source:
+            raise
+        raise InputError(f"{described.name}: {error}") from error
 
 
 def read_seeds(seeds: object) -> list[int]:

@@ -82,8 +82,8 @@ def run_study(
     if scheduler and processes != 1:
         raise InputError("give jobs or scheduler, not both: a cluster's workers set its size")
     store = None if out is None else Store(out)
-    results = _stored(plan.manifest(), store)
     try:
+        results = _stored(plan.manifest(), store)
         plan = checked(plan, dict.fromkeys(job for job, _ in _missing(plan, results)))
         return _finish(plan, results, store, processes, scheduler, progress)
     finally:

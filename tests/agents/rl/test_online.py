@@ -2,13 +2,16 @@ import warnings
 
 import gymnasium as gym
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from stable_baselines3.common.env_checker import check_env
 
 from setlearn_agents import Random, run_episode
 from setlearn_agents.rl import OnlineLearner
-from setlearn_gym import APPLES, SETS, InputError
+from setlearn_agents.sets.rules import RuleActions
+from setlearn_agents.study.run import comparison
+from setlearn_gym import APPLES, SETS, InputError, Table
 from setups import SETUPS, build
 
 baselines = pytest.mark.parametrize("name", ["ppo", "a2c", "dqn"])
@@ -37,7 +40,12 @@ def test_a_baseline_learns_sets_too(name):
 @baselines
 @pytest.mark.parametrize(
     ("env_id", "arguments"),
-    [(SETS, {"noise": 0.1}), (APPLES, {"noise": 0.3}), (APPLES, {"data": "phishing"})],
+    [
+        (SETS, {"noise": 0.1}),
+        (SETS, {"data": "phishing"}),
+        (APPLES, {"noise": 0.3}),
+        (APPLES, {"data": "phishing"}),
+    ],
 )
 def test_a_baseline_plays_one_whole_episode_of_the_seeds_own_problem(name, env_id, arguments):
     env = gym.make(env_id, horizon=37, **arguments)
@@ -62,3 +70,30 @@ def test_bad_settings_are_named():
         OnlineLearner("ppo", rate=0.1)
     with pytest.raises(InputError, match="dqn has an action for each member"):
         OnlineLearner("dqn").check(gym.make(SETS, n_items=10_000))
+
+
+def test_on_a_table_the_actions_are_rules_over_the_rows():
+    # The rows rank by x. Only the last is positive, and all tie until a draw has shown it.
+    table = Table.from_frame(pd.DataFrame({"x": np.arange(20) / 3, "y": [0] * 19 + [1]}), "y")
+    env = OnlineLearner("dqn").build(gym.make(SETS, data=table, feedback="recall"), 0).get_env()
+    env.reset()
+    precisions = [env.step([action])[3][0]["precision"] for action in (0, 0, 1, 2)]
+    assert precisions == pytest.approx([1 / 20, 1 / 2, 1 / 8, 1 / 20])
+
+
+def test_the_rules_drop_a_known_negative():
+    env = RuleActions(gym.make(SETS, n_items=5, target=[0], feedback="both"))
+    env.reset(seed=0)
+    assert [env.step(2)[4]["precision"] for _ in range(60)][::59] == [0.2, 1]
+
+
+def test_a_stored_run_of_the_bandit_is_not_served_for_the_rules():
+    def key(agent, **arguments):
+        return comparison(SETS, [agent], 1, arguments).jobs[0].pairing.key
+
+    # The keys that release 0.1 gave, with and without a table.
+    assert key("ppo") == "0f0f88ea0b935ffc8d5501b37953da6c"
+    assert key("ppo", data="phishing") != "579af965c47a59ca24d8cd441719d484"
+    assert key("ppo", data="phishing") != key(OnlineLearner("ppo", view="bandit"), data="phishing")
+    with pytest.raises(InputError, match="view must be one of rules, bandit, not 'item'"):
+        key(OnlineLearner("ppo", view="item"), data="phishing")
