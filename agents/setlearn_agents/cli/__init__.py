@@ -10,13 +10,14 @@ import typer
 from setlearn_agents.cli.compare import compare
 from setlearn_agents.cli.dimensions import dimensions
 from setlearn_agents.cli.listing import list_names
+from setlearn_agents.cli.pretrain import pretrain
 from setlearn_agents.cli.reproduce import reproduce
 from setlearn_agents.cli.studies import report, run
 from setlearn_agents.cli.train import train
 from setlearn_gym import InputError, __version__
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (compare, run, report, train, reproduce, dimensions):
+for command in (compare, run, report, train, pretrain, reproduce, dimensions):
     app.command()(command)
 app.command("list")(list_names)
 

@@ -17,8 +17,8 @@ def compare(
     agents: Annotated[
         str | None,
         Option(
-            help="Names from `setlearn list`, module:Class or a saved model's .zip, separated by "
-            "commas.  [default: those that suit the task]"
+            help="Names from `setlearn list`, module:Class, a saved model's .zip or `pretrain`'s "
+            ".npz, separated by commas.  [default: those that suit the task]"
         ),
     ] = None,
     seeds: Annotated[int, Option(help="Run seeds 0..N-1.")] = 10,

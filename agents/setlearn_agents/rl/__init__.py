@@ -12,6 +12,8 @@ from setlearn_agents.rl.agent_as_model import AgentAsModel
 from setlearn_agents.rl.model_agent import ModelAgent, load_model
 from setlearn_agents.rl.online import OnlineLearner
 from setlearn_agents.rl.policies import ItemwisePolicy, RecurrentPolicy
+from setlearn_agents.rl.pretraining import pretrain
+from setlearn_agents.rl.score_actions import ScoreActions
 from setlearn_agents.rl.training import Training, train
 from setlearn_agents.rl.vec_env import BatchVecEnv, make_batch_env
 
@@ -22,8 +24,10 @@ __all__ = [
     "ModelAgent",
     "OnlineLearner",
     "RecurrentPolicy",
+    "ScoreActions",
     "Training",
     "load_model",
     "make_batch_env",
+    "pretrain",
     "train",
 ]
