@@ -3,12 +3,14 @@
 import copy
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
+from gymnasium.vector import VectorEnv
 
 from setlearn_agents.agent import Agent
 from setlearn_gym import InputError
 from setlearn_gym.checks import Array
-from setlearn_gym.task import Task
+from setlearn_gym.task import NO_LABEL, ItemTask, Task
 
 
 class AgentAsModel:
@@ -17,14 +19,24 @@ class AgentAsModel:
     `env` is a task, or any environment or `VecEnv` of ours. Each sub-environment gets a copy of the
     agent. SB3 passes no rewards, so they are worked out from the observations, and `deterministic`
     is ignored: a theory agent's exploration is part of it.
+
+    Under Gymnasium's next-step resets, `predict` is also given an episode's last observation. It
+    knows that one by the environment's clock, so `env` must then be the one that is played.
     """
+
+    _env: Any = None  # whose clock it follows; SB3's own say when an episode starts
+    _clock: Any = None
 
     def __init__(self, agent: Agent, env: Any, seed: int | None = None) -> None:
         self.agent, self.task = agent, _task_of(env)
+        self._env = env if isinstance(env, gym.Env | VectorEnv) else None
         self._parts: Any = self.task.observation_space()
         self._rng = np.random.default_rng(seed)
         self._players: list[Agent] = []
         copy.deepcopy(agent).reset(self.task, 0)  # an agent that cannot play says so now
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_env": None, "_clock": None}
 
     def predict(
         self,
@@ -41,12 +53,14 @@ class AgentAsModel:
         if len(rows) != len(self._players):
             self._players = [copy.deepcopy(self.agent) for _ in rows]
             self._rounds, self._actions = np.full(len(rows), self.task.horizon), [None] * len(rows)
+            self._clock = None
 
-        starts = self._rounds >= self.task.horizon
-        if episode_start is not None:
-            starts |= np.asarray(episode_start, dtype=bool)
+        starts, ends = self._phases(episode_start)
         for index, (player, row) in enumerate(zip(self._players, rows, strict=True)):
+            if ends[index]:  # the environment will ignore this action
+                continue
             if starts[index]:
+                self._check_first(row)
                 player.reset(self.task, int(self._rng.integers(2**32)))
             else:
                 player.learn(row, self.task.implied_reward(self._actions[index], row))
@@ -55,12 +69,38 @@ class AgentAsModel:
         actions = np.array(self._actions)
         return actions[0] if single else actions, None
 
+    def _phases(self, episode_start: Any) -> tuple[Array, Array]:
+        """For each copy: whether this is an episode's first observation, and whether its last."""
+        starts = self._rounds >= self.task.horizon
+        if episode_start is not None:
+            starts |= np.asarray(episode_start, dtype=bool)
+        before = self._clock
+        self._clock = now = None if self._env is None else np.array(_each(self._env, "round"))
+        if before is None or now is None or len(now) not in (1, len(starts)):
+            return starts, np.zeros_like(starts)
+        # A clock that stands still is that of an environment which is not being played.
+        ticked = (now == before + 1) & (now == self._rounds)
+        return starts & ~ticked | (now == 0) & (before > 0), ticked & (now == self.task.horizon)
+
+    def _check_first(self, row: Any) -> None:
+        task = self.task
+        if isinstance(task, ItemTask) and any(
+            item < task.n_items and label != NO_LABEL for item, label in task.reveals(row, 0)
+        ):
+            raise InputError(
+                "AgentAsModel has lost track of the episodes, since this observation is no first "
+                "one: give it the environment that is played, or pass episode_start"
+            )
+
+
+def _each(env: Any, name: str) -> Any:
+    """An attribute of each sub-environment, or the one that they share."""
+    inner = getattr(env, "unwrapped", env)
+    return inner.get_attr(name) if hasattr(inner, "get_attr") else [getattr(inner, name, inner)]
+
 
 def _task_of(env: Any) -> Task:
-    if hasattr(env, "get_attr"):
-        task = env.get_attr("task", [0])[0]
-    else:
-        task = getattr(getattr(env, "unwrapped", None), "task", env)
+    task = _each(env, "task")[0]
     if not isinstance(task, Task):
         raise InputError(f"env must be one of our environments, or its task, not {env!r}")
     return task

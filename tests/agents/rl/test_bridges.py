@@ -17,7 +17,6 @@ from setlearn_agents.registry import AGENTS
 from setlearn_agents.rl import (
     AgentAsModel,
     BatchVecEnv,
-    ItemwisePolicy,
     ModelAgent,
     RecurrentPolicy,
     load_model,
@@ -68,8 +67,8 @@ def test_each_algorithm_trains_and_its_saved_model_acts_the_same(name, env_id, v
 @pytest.mark.parametrize(
     ("env_id", "arguments", "wrap", "policy"),
     [
-        (SETS, SMALL, FeedbackHistory, ItemwisePolicy),
-        (APPLES, SMALL, FeedbackHistory, ItemwisePolicy),
+        (SETS, SMALL, FeedbackHistory, "MlpPolicy"),
+        (APPLES, SMALL, FeedbackHistory, "MlpPolicy"),
         (APPLES, SMALL, FlattenObservation, "MlpPolicy"),
         (
             APPLES,
@@ -157,6 +156,45 @@ def test_deterministic_does_not_switch_off_exploration():
 def test_the_adapter_starts_afresh_after_the_horizon_without_episode_start():
     env = gym.make(APPLES, hypotheses="cosingletons", n_items=2, stream=([0, 0], [0, 0]))
     model = AgentAsModel(VersionSpace(), env)
+    assert [actions_of(model, env).tolist() for _ in range(2)] == [[1, 0], [1, 0]]
+
+
+@pytest.mark.parametrize("flagged", [False, True])
+@pytest.mark.parametrize("mode", ["vector_entry_point", "sync", "limited"])
+@pytest.mark.parametrize("reset", ["NextStep", "SameStep"])
+def test_the_adapter_keeps_step_with_gymnasiums_resets(reset, mode, flagged):
+    arguments = {"hypotheses": "cosingletons", "n_items": 2, "stream": ([0] * 4, [0] * 4)}
+    if mode == "vector_entry_point":
+        env = gym.make_vec(APPLES, 2, autoreset_mode=reset, **arguments)
+    else:
+        limit = {"max_episode_steps": 3} if mode == "limited" else {}
+        env = gym.make_vec(APPLES, 2, "sync", {"autoreset_mode": reset}, **arguments, **limit)
+    model, (seen, _), over = AgentAsModel(VersionSpace(), env), env.reset(), np.zeros(2, bool)
+    played = []
+    while len(played) < 12:
+        actions, _ = model.predict(seen, episode_start=over if flagged else None)
+        if reset == "SameStep" or not over[0]:
+            played.append(actions[1])
+        seen, _, terminated, truncated, _ = env.step(actions)
+        over = terminated | truncated
+    assert played == ([1, 0, 0] * 4 if mode == "limited" else [1, 0, 0, 0] * 3)
+
+
+def test_an_adapter_without_the_clock_says_when_it_is_lost():
+    env = gym.make_vec(APPLES, 2, horizon=2)
+    model, (seen, _) = AgentAsModel(make_agent("always-1"), env.task), env.reset()
+    for _ in range(2):
+        seen, *_ = env.step(model.predict(seen)[0])
+    with pytest.raises(InputError, match="lost track of the episodes"):
+        model.predict(seen)
+
+
+def test_the_clock_of_an_idle_environment_is_ignored():
+    arguments = {"hypotheses": "cosingletons", "n_items": 2, "stream": ([0, 0], [0, 0])}
+    model, env = (
+        AgentAsModel(VersionSpace(), gym.make(APPLES, **arguments)),
+        gym.make(APPLES, **arguments),
+    )
     assert [actions_of(model, env).tolist() for _ in range(2)] == [[1, 0], [1, 0]]
 
 
