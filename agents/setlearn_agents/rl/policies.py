@@ -1,12 +1,16 @@
 """Policies for training across episodes."""
 
+import copy
 from typing import Any
 
+import numpy as np
 import torch
 from gymnasium import spaces
 from sb3_contrib.common.recurrent.policies import RecurrentMultiInputActorCriticPolicy
 from stable_baselines3.common.policies import ActorCriticPolicy
 from torch import nn
+
+from setlearn_gym import InputError
 
 
 class RecurrentPolicy(RecurrentMultiInputActorCriticPolicy):
@@ -22,20 +26,28 @@ class ItemwiseNetwork(nn.Module):
     Each layer is a convolution over an item and its two neighbours, which also sees the running
     maximum and the running sum of every channel, from the left and from the right. The maxima let
     any item reach any other, and the sums let it tell how far off that one is.
+
+    An item's inputs are its two flags and the share of the rounds left. Most regret comes in the
+    first rounds, which that share hardly tells apart, so `early` adds exp(-early × the share gone).
     """
 
-    def __init__(self, n_items: int, tasting: bool, channels: int, layers: int) -> None:
+    early = 0.0
+
+    def __init__(
+        self, n_items: int, tasting: bool, channels: int, layers: int, early: float = 0.0
+    ) -> None:
         super().__init__()
-        self.n_items, self.tasting = n_items, tasting
+        self.tasting, self.early = tasting, early
         self.latent_dim_pi, self.latent_dim_vf = 2 if tasting else n_items, channels
-        widths = [3] + [channels] * (layers - 1)
+        widths = [4 if early else 3] + [channels] * (layers - 1)
         self.layers = nn.ModuleList(nn.Linear(7 * width, channels) for width in widths)
         self.score = nn.Linear(channels, 1)
 
     def forward(self, history: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        n = self.n_items
-        time_left = history[:, (3 if self.tasting else 2) * n, None].expand(-1, n)
-        hidden = torch.stack((history[:, :n], history[:, n : 2 * n], time_left), dim=2)
+        n = history.shape[1] // (3 if self.tasting else 2)
+        time_left = history[:, -1:].expand(-1, n)
+        clocks = [time_left] + [torch.exp(self.early * (time_left - 1))] * bool(self.early)
+        hidden = torch.stack((history[:, :n], history[:, n : 2 * n], *clocks), dim=2)
         for layer in self.layers:
             padded = nn.functional.pad(hidden, (0, 0, 1, 1))
             from_left, from_right = _running(hidden), _running(hidden.flip(1)).flip(1)
@@ -61,15 +73,40 @@ def _running(hidden: torch.Tensor) -> torch.Tensor:
 class ItemwisePolicy(ActorCriticPolicy):
     """A policy for PPO or A2C on `FeedbackHistory`, built on `ItemwiseNetwork`."""
 
-    def __init__(self, *args: Any, channels: int = 16, layers: int = 3, **kwargs: Any) -> None:
-        self.channels, self.layers = channels, layers
+    early = 0.0
+
+    def __init__(
+        self, *args: Any, channels: int = 16, layers: int = 3, early: float = 0.0, **kwargs: Any
+    ) -> None:
+        self.channels, self.layers, self.early = channels, layers, early
         kwargs["ortho_init"] = False
         super().__init__(*args, **kwargs)
 
+    def resized(self, n_items: int) -> "ItemwisePolicy":
+        """The same weights, for another number of items."""
+        twin = copy.copy(self)
+        twin.observation_space, twin.action_space = self._spaces(n_items)
+        return twin
+
+    @property
+    def _tasting(self) -> bool:
+        return isinstance(self.action_space, spaces.Discrete)
+
+    def _spaces(self, n_items: int) -> tuple[spaces.Box, spaces.Space[Any]]:
+        history = spaces.Box(0, 1, ((3 if self._tasting else 2) * n_items + 1,), np.float32)
+        return history, spaces.Discrete(2) if self._tasting else spaces.MultiBinary(n_items)
+
     def _build_mlp_extractor(self) -> None:
-        tasting = isinstance(self.action_space, spaces.Discrete)
-        n_items = (self.features_dim - 1) // (3 if tasting else 2)
-        network: Any = ItemwiseNetwork(n_items, tasting, self.channels, self.layers)
+        n_items = max(1, self.features_dim // (3 if self._tasting else 2))
+        if (self.observation_space, self.action_space) != self._spaces(n_items):
+            raise InputError(
+                "ItemwisePolicy needs FeedbackHistory alone: it cannot read an apple's features "
+                "(data), or play HypothesisActions. Here it would observe "
+                f"{self.observation_space} and play {self.action_space}"
+            )
+        network: Any = ItemwiseNetwork(
+            n_items, self._tasting, self.channels, self.layers, self.early
+        )
         self.mlp_extractor = network
 
     def _build(self, lr_schedule: Any) -> None:
@@ -85,4 +122,5 @@ class ItemwisePolicy(ActorCriticPolicy):
         return super()._get_constructor_parameters() | {
             "channels": self.channels,
             "layers": self.layers,
+            "early": self.early,
         }
