@@ -15,6 +15,7 @@ from setlearn_agents.apple.patient import Patient
 from setlearn_agents.apple.version_space import VersionSpace
 from setlearn_agents.bayes import Bayes
 from setlearn_agents.chance import Random
+from setlearn_agents.function_agent import FunctionAgent
 from setlearn_agents.line_up import LineUp
 from setlearn_agents.online import ConstrainedSOALearner, Learner, SOALearner
 from setlearn_agents.registry import make_agent
@@ -59,6 +60,7 @@ __all__ = [
     "Everything",
     "Feedback",
     "FullInformation",
+    "FunctionAgent",
     "Learner",
     "LineUp",
     "MinConsistent",

@@ -52,6 +52,10 @@ class Agent(ABC):
     def start(self) -> None:  # noqa: B027
         """Set up for `self.task`."""
 
+    def wrap_env(self, env: gym.Env[Any, Any]) -> gym.Env[Any, Any]:
+        """The environment as this agent must see it. `run_episode` calls this before `reset`."""
+        return env
+
     @abstractmethod
     def act(self, observation: Any) -> Any: ...
 
@@ -86,17 +90,24 @@ def with_regret(env: gym.Env[Any, Any]) -> tuple[gym.Env[Any, Any], RecordRegret
     return recorder, recorder
 
 
-def run_episode(env: gym.Env[Any, Any], agent: Agent, seed: int | None = None) -> Episode:
-    """Play one episode. The seed fixes the environment's draws, and gives the agent its own."""
-    seed = None if seed is None else whole_number("seed", seed, least=0)
-    inner = single_env(env, "run_episode")
+def seat(env: gym.Env[Any, Any], agent: Agent, seed: int | None) -> gym.Env[Any, Any]:
+    """Reset the agent for an episode of this seed, and return the environment as it sees it."""
+    task = single_env(env, "run_episode").task
     if not keeps_spaces(env) and getattr(agent, "needs_plain_spaces", False):
         raise InputError(
             f"{type(agent).__name__} needs the environment's own observations and actions, "
             f"but a wrapper changes them in {env}"
         )
-    env, recorder = with_regret(env)
-    agent.reset(inner.task, derived_seed(seed))
+    if hasattr(agent, "wrap_env"):
+        env = agent.wrap_env(env)
+    agent.reset(task, derived_seed(seed))
+    return env
+
+
+def run_episode(env: gym.Env[Any, Any], agent: Agent, seed: int | None = None) -> Episode:
+    """Play one episode. The seed fixes the environment's draws, and gives the agent its own."""
+    seed = None if seed is None else whole_number("seed", seed, least=0)
+    env, recorder = with_regret(seat(env, agent, seed))
     observation, _ = env.reset(seed=seed)
     terminated = truncated = False
     while not (terminated or truncated):

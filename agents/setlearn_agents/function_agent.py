@@ -1,0 +1,46 @@
+"""A plain policy where we expect an `Agent`."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from setlearn_agents.agent import Agent
+from setlearn_agents.wrapping import UNWRAPPED, Env, Wrapper, read_wrappers, wrap
+from setlearn_gym import InputError
+from setlearn_gym.checks import whole_number, wrong
+
+
+class FunctionAgent(Agent):
+    """Play any function from one observation to one action, such as a CleanRL network's.
+
+    `wrappers` are those that it was trained under, the innermost first. With `training_steps`, a
+    study marks it as trained beforehand.
+
+    >>> import gymnasium as gym
+    >>> from setlearn_agents import run_episode
+    >>> env = gym.make("AppleTasting-v0", n_items=4, target=[2, 3])
+    >>> run_episode(env, FunctionAgent(lambda seen: int(seen["item"] >= 2)), seed=0).mistakes
+    0
+    """
+
+    def __init__(
+        self,
+        function: Callable[[Any], Any],
+        *,
+        wrappers: Iterable[Wrapper | str] = (),
+        training_steps: int | None = None,
+    ) -> None:
+        if not callable(function):
+            raise wrong("FunctionAgent's function", function, "a function of an observation")
+        self.function, self.wrappers = function, read_wrappers(wrappers)
+        self._wrapped = not self.wrappers
+        if training_steps is not None:
+            self.training_steps = whole_number("training_steps", training_steps, least=0)
+
+    def wrap_env(self, env: Env) -> Env:
+        self._wrapped = True
+        return wrap(env, self.wrappers)
+
+    def act(self, observation: Any) -> Any:
+        if not self._wrapped:
+            raise InputError(UNWRAPPED)
+        return self.function(observation)

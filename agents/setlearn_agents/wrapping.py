@@ -1,0 +1,73 @@
+"""Wrappers that a user names, to say how a policy sees its environment."""
+
+import pkgutil
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import gymnasium as gym
+
+import setlearn_gym.wrappers
+from setlearn_gym import InputError
+from setlearn_gym.checks import comma_list, wrong
+from setlearn_gym.wrappers.inner import keeps_spaces
+
+Env = gym.Env[Any, Any]
+Wrapper = Callable[[Env], Env]
+UNWRAPPED = "this agent has a view of its own: in a loop of yours, play on agent.wrap_env(env)"
+
+
+def read_wrappers(given: object) -> list[Wrapper]:
+    """Each is a function of an environment, `module:Name`, or the name of ours or Gymnasium's.
+
+    >>> [name_of(found) for found in read_wrappers("FeedbackHistory, ClipAction")]
+    ['FeedbackHistory', 'ClipAction']
+    """
+    listed = comma_list(given) if isinstance(given, str) else given
+    if isinstance(listed, Iterable):
+        wrappers = [_named(entry) if isinstance(entry, str) else entry for entry in listed]
+        if all(map(callable, wrappers)):
+            return wrappers
+    raise wrong("wrappers", given, "a list of wrapper classes, or functions of an environment")
+
+
+def _named(name: str) -> Any:
+    if name == "ScoreActions":
+        name = f"setlearn_agents.rl:{name}"
+    try:
+        if ":" in name:
+            return pkgutil.resolve_name(name)
+        return getattr(setlearn_gym.wrappers, name, None) or getattr(gym.wrappers, name)
+    except (ImportError, AttributeError, SyntaxError, ValueError) as error:
+        raise InputError(f"cannot load the wrapper {name}: {error}") from error
+
+
+def name_of(wrapper: Any) -> str:
+    return getattr(getattr(wrapper, "func", wrapper), "__name__", type(wrapper).__name__)
+
+
+def wrap(env: Env, wrappers: Iterable[Wrapper]) -> Env:
+    """The first is innermost."""
+    for wrapper in wrappers:
+        try:
+            env = wrapper(env)
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(f"cannot apply the wrapper {name_of(wrapper)}: {error!r}") from error
+        if not isinstance(env, gym.Env):
+            raise InputError(f"the wrapper {name_of(wrapper)} returned {env!r}, not an environment")
+    return env
+
+
+def split_views(env: Env, wrappers: Sequence[Wrapper]) -> tuple[list[Wrapper], list[Wrapper]]:
+    """Those that leave the environment its own spaces, and those that make another view of it."""
+    others: list[Wrapper] = []
+    views: list[Wrapper] = []
+    for wrapper in wrappers:
+        inner, env = env, wrap(env, [wrapper])
+        spaces = [(layer.observation_space, layer.action_space) for layer in (inner, env)]
+        builds_on_a_view = not keeps_spaces(inner) and isinstance(
+            env, gym.ObservationWrapper | gym.ActionWrapper
+        )
+        (views if spaces[0] != spaces[1] or builds_on_a_view else others).append(wrapper)
+    return others, views
