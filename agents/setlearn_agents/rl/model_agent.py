@@ -1,106 +1,141 @@
 """A trained SB3 model where we expect an `Agent`."""
 
-import io
-import json
 import os
-import zipfile
-from pathlib import Path
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from gymnasium import spaces
-from sb3_contrib import RecurrentPPO
-from stable_baselines3 import A2C, DQN, PPO
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
 from setlearn_agents.agent import Agent
-from setlearn_agents.rl.isolation import isolated
+from setlearn_agents.line_up import check_width
+from setlearn_agents.rl import score_actions
+from setlearn_agents.rl.model_views import ADVICE, find_view, fits
+from setlearn_agents.rl.normalization import Normalizer, find_normalizer
+from setlearn_agents.rl.policies import ItemwisePolicy
+from setlearn_agents.rl.saved_models import load_model, read_algorithm
+from setlearn_agents.wrapping import UNWRAPPED, Env, Wrapper, read_wrappers, wrap
 from setlearn_gym import InputError, SetTask
-from setlearn_gym.core.evidence import Evidence, history_space
-from setlearn_gym.wrappers.hypothesis_actions import numbered_set
+from setlearn_gym.core.evidence import Evidence
+from setlearn_gym.task import ItemTask
+from setlearn_gym.wrappers.hypothesis_actions import numbered_set, plays_sets
+from setlearn_gym.wrappers.inner import keeps_spaces
 
-
-def load_model(source: str | os.PathLike[str] | bytes) -> Any:
-    """A saved PPO, A2C, DQN or RecurrentPPO. SB3 unpickles it, so it must be trusted."""
-    name = "the saved model" if isinstance(source, bytes) else source
-    try:
-        contents = io.BytesIO(source if isinstance(source, bytes) else Path(source).read_bytes())
-        with zipfile.ZipFile(contents) as archive:
-            saved = {*json.loads(archive.read("data"))}
-            saved |= {"lstm"} if b"lstm_actor" in archive.read("policy.pth") else set()
-    except (OSError, zipfile.BadZipFile, KeyError, ValueError) as error:
-        raise InputError(f"cannot read {name} as a Stable-Baselines3 model: {error}") from None
-    # A file does not name its algorithm, but each saves something that the later ones here lack.
-    marks: dict[str, Any] = {
-        "lstm": RecurrentPPO,
-        "clip_range": PPO,
-        "exploration_fraction": DQN,
-        "gae_lambda": A2C,
-    }
-    for mark, algorithm in marks.items():
-        if mark in saved:
-            with isolated():
-                return algorithm.load(contents, device="cpu")
-    raise InputError(f"{name} is no PPO, A2C, DQN or RecurrentPPO model")
+__all__ = ["ModelAgent", "load_model"]
 
 
 class ModelAgent(Agent):
     """Play the most likely action of a model, or of a saved one, that was trained beforehand.
 
-    The model's spaces say how it was trained: on the plain observations (perhaps filtered or
-    flattened) or on `FeedbackHistory`, and with or without `HypothesisActions`.
+    `wrappers` are those that it was trained under, the innermost first. Without them its spaces
+    must be exactly those of the environment, or of a usual view: filtered or flattened
+    observations, `FeedbackHistory`, `HypothesisActions` or `ScoreActions`. `algorithm` is that of a
+    saved model. `normalize` is its `VecNormalize`, or the file of that, or False for none.
     """
 
-    def __init__(self, model: Any) -> None:
+    wrappers: list[Wrapper] | None = None
+    normalizer: Normalizer | None = None
+    _direct = False  # the environment has the model's spaces, so nothing is left to convert
+    _last_seen: Any = None
+    _masks: Callable[[], Any] | None = None
+
+    def __init__(
+        self,
+        model: Any,
+        *,
+        wrappers: Iterable[Wrapper | str] | None = None,
+        algorithm: Any = None,
+        normalize: object = None,
+    ) -> None:
         if isinstance(model, str | os.PathLike | bytes):
-            model = load_model(model)
+            model = load_model(model, algorithm)
+        if not (hasattr(model, "policy") and hasattr(model, "num_timesteps")):
+            raise InputError(f"{model!r} is no Stable-Baselines3 model; try FunctionAgent")
+        if algorithm is not None and not isinstance(model, read_algorithm(algorithm)):
+            raise InputError(f"the model is a {type(model).__name__}, not {algorithm}")
         self.policy, self.training_steps = model.policy, int(model.num_timesteps)
+        self.wrappers = None if wrappers is None else read_wrappers(wrappers)
+        self.normalizer = find_normalizer(model, normalize)
+        seen = model._last_obs if model._last_original_obs is None else model._last_original_obs
+        self._last_seen = None if seen is None or isinstance(seen, dict) else seen[0].copy()
+
+    def wrap_env(self, env: Env) -> Env:
+        task = env.get_wrapper_attr("task")
+        self._resize(task)
+        wrappers = self.wrappers
+        if wrappers is None and keeps_spaces(env):
+            scored = (self.policy.action_space, self.policy.observation_space)
+            if isinstance(task, SetTask) and scored == score_actions.spaces():
+                wrappers = [score_actions.ScoreActions]
+        env = wrap(env, wrappers or ())
+        self._direct = wrappers is not None or not keeps_spaces(env)
+        self._masks = None
+        if self._maskable and env.has_wrapper_attr("action_masks"):
+            self._masks = env.get_wrapper_attr("action_masks")
+        if self._direct:
+            if not fits(wanted := self.policy.observation_space, env.observation_space):
+                raise InputError(
+                    f"the model observes {wanted}, not {env.observation_space}: {ADVICE}"
+                )
+            self._check_actions(env.action_space)
+        return env
 
     def start(self) -> None:
         self.state: Any = None
-        self.evidence = Evidence(self.task)
-        self.plain = self.task.observation_space()
-        self.view = self._view(self.policy.observation_space)
-
-        actions = self.policy.action_space
-        self.numbered = isinstance(self.task, SetTask) and isinstance(actions, spaces.Discrete)
-        fitting = (
-            spaces.Discrete(self.task.hypotheses.size + 2)
-            if self.numbered
-            else self.task.action_space()
-        )
-        if actions != fitting:
-            raise InputError(f"the model plays {actions}, but this task needs {fitting}")
-
-    def _view(self, wanted: spaces.Space[Any]) -> str | list[str]:
-        """How the model sees an observation: as "history", as a "dict", or flat from these keys."""
-        parts = self.plain.spaces
-        if isinstance(wanted, spaces.Dict):
-            sizes = {key: spaces.flatdim(part) for key, part in parts.items()}
-            if all(sizes.get(key) == spaces.flatdim(part) for key, part in wanted.spaces.items()):
-                return "dict"
-        elif wanted.shape == history_space(self.task).shape and wanted == history_space(self.task):
-            return "history"
-        else:
-            for keys in (["features"], ["item"], list(parts)):
-                if wanted.shape == (
-                    sum(spaces.flatdim(parts[key]) for key in keys if key in parts),
-                ):
-                    return keys
-        raise InputError(
-            f"the model observes {wanted}, which does not fit this task "
-            f"({self.task.n_items} items): was it trained with other arguments?"
+        if self._maskable and self._masks is None and self.wrappers is None:
+            raise InputError("MaskablePPO needs wrappers=, with the one that gave its masks if any")
+        if self._direct:
+            return
+        if self.wrappers is not None:
+            raise InputError(UNWRAPPED)
+        task = self.task
+        self._resize(task)
+        self.plain = task.observation_space()
+        self.view = find_view(task, self.policy.observation_space, self._last_seen)
+        if self.view == "history":
+            self.evidence = Evidence(task)
+        self.numbered = plays_sets(task) and isinstance(self.policy.action_space, spaces.Discrete)
+        if self.numbered:
+            task.hypotheses.check_countable("HypothesisActions")
+        self._check_actions(
+            spaces.Discrete(task.hypotheses.size + 2) if self.numbered else task.action_space()
         )
 
     def act(self, observation: Any) -> Any:
+        seen = observation if self._direct else self._converted(observation)
+        if isinstance(seen, dict) != isinstance(self.policy.observation_space, spaces.Dict):
+            raise InputError(UNWRAPPED)
+        if self.normalizer:
+            seen = self.normalizer(seen)
+        masks = {"action_masks": self._masks()} if self._masks else {}
+        action, self.state = self.policy.predict(seen, self.state, deterministic=True, **masks)
+        if not self._direct and self.numbered:
+            return numbered_set(self.task.hypotheses, action)
+        space = self.policy.action_space
+        return int(action) if isinstance(space, spaces.Discrete) else action.astype(space.dtype)
+
+    @property
+    def _maskable(self) -> bool:
+        return isinstance(self.policy, MaskableActorCriticPolicy)
+
+    def _converted(self, observation: Any) -> Any:
         if self.view == "history":
             self.evidence.observe(observation)
-            seen: Any = self.evidence.vectors()[0]
-        elif self.view == "dict":
-            seen = {key: observation[key] for key in self.policy.observation_space}
-        else:
-            seen = spaces.flatten(
-                spaces.Dict({key: self.plain[key] for key in self.view}), observation
-            )
-        action, self.state = self.policy.predict(seen, self.state, deterministic=True)
-        if self.numbered:
-            return numbered_set(self.task.hypotheses, action)
-        return action.astype("int8") if isinstance(self.task, SetTask) else int(action)
+            return self.evidence.vectors()[0]
+        if self.view == "dict":
+            return {key: observation[key] for key in self.policy.observation_space}
+        if self.view == "plain":
+            return observation
+        parts = spaces.Dict([(key, self.plain[key]) for key in self.view])
+        return spaces.flatten(parts, observation)
+
+    def _resize(self, task: Any) -> None:
+        # Statistics belong to the items on which they were taken.
+        resizable = isinstance(self.policy, ItemwisePolicy) and not self.normalizer
+        if resizable and isinstance(task, ItemTask):
+            check_width(task.n_items, "itemwise works on each item in every round, but n_items")
+            self.policy = self.policy.resized(task.n_items)
+
+    def _check_actions(self, offered: spaces.Space[Any]) -> None:
+        if self.policy.action_space != offered:
+            raise InputError(f"the model plays {self.policy.action_space}, not {offered}: {ADVICE}")
