@@ -8,11 +8,13 @@ try:
 except ImportError as error:
     raise MissingExtraError.of("rl", "Stable-Baselines3 (ppo, a2c, dqn, saved models)") from error
 
+from setlearn_agents.function_agent import FunctionAgent
 from setlearn_agents.rl.agent_as_model import AgentAsModel
 from setlearn_agents.rl.model_agent import ModelAgent, load_model
 from setlearn_agents.rl.online import OnlineLearner
 from setlearn_agents.rl.policies import ItemwisePolicy, RecurrentPolicy
 from setlearn_agents.rl.pretraining import pretrain
+from setlearn_agents.rl.regret_callback import RegretCallback
 from setlearn_agents.rl.score_actions import ScoreActions
 from setlearn_agents.rl.training import Training, train
 from setlearn_agents.rl.vec_env import BatchVecEnv, make_batch_env
@@ -20,10 +22,12 @@ from setlearn_agents.rl.vec_env import BatchVecEnv, make_batch_env
 __all__ = [
     "AgentAsModel",
     "BatchVecEnv",
+    "FunctionAgent",
     "ItemwisePolicy",
     "ModelAgent",
     "OnlineLearner",
     "RecurrentPolicy",
+    "RegretCallback",
     "ScoreActions",
     "Training",
     "load_model",
