@@ -9,16 +9,18 @@ from typing import Any
 
 import gymnasium as gym
 
-from setlearn_agents.agent import ANY_PROBLEM, run_episode
+from setlearn_agents.agent import ANY_PROBLEM, run_episode, seat
 from setlearn_agents.registry import AGENTS, ONLINE_RL, build_agent, check_agent, find_agent
 from setlearn_agents.sets.pretrained import Pretrained
 from setlearn_agents.store.keys import digest
 from setlearn_agents.store.records import Description
 from setlearn_agents.study.printable import printable
 from setlearn_gym import InputError
+from setlearn_gym.checks import choice
 from setlearn_gym.wrappers import Episode
 
 _FILES = ("weights", "normalize")  # parameters of `pretrained` and of a saved model
+_MODEL = ("wrappers", "algorithm", "normalize")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +50,11 @@ class AgentSpec:
             key: _read(folder, value) if key in files and isinstance(value, str) else value
             for key, value in params.items()
         }
-        if params and given is not None:
-            raise InputError(f"the saved model {name} takes no parameters")
+        if isinstance(given, bytes):
+            for key in params:
+                choice(f"a parameter of {name}", key, _MODEL)
+        elif params and given is not None:
+            raise InputError(f"{name} takes no parameters")
         fixed = printable({key: value for key, value in shown.items() if key not in swept})
         family = label or " ".join([name, *(f"{key}={value}" for key, value in fixed.items())])
         description = Description(family, name, printable(shown), printable(swept))
@@ -63,10 +68,15 @@ class AgentSpec:
     def problems(self) -> tuple[str, ...]:
         return getattr(self.factory, "problems", ANY_PROBLEM)
 
+    @property
+    def needs_plain_spaces(self) -> bool:
+        ours = self.name in ONLINE_RL or self.factory in AGENTS.values()
+        return ours or getattr(self.factory, "needs_plain_spaces", False)
+
     @cached_property
     def key(self) -> str:
         if self.given is not None:
-            return digest(self.given)
+            return digest([self.given, self.params] if self.params else self.given)
         ours = self.name in ONLINE_RL or self.factory is AGENTS.get(self.name)
         return digest([self.name, self.params, None if ours else self.factory])
 
@@ -74,7 +84,7 @@ class AgentSpec:
         if isinstance(self.given, bytes):
             from setlearn_agents.rl import ModelAgent
 
-            return ModelAgent(self.given)
+            return ModelAgent(self.given, **self.params)
         if self.given is not None:
             return copy.deepcopy(self.given)
         if self.name in ONLINE_RL:
@@ -88,7 +98,7 @@ class AgentSpec:
         if self.name in ONLINE_RL:
             self.build().check(env)
         else:
-            self.build().reset(env.unwrapped.task, 0)
+            seat(env, self.build(), 0)
 
     def play(self, built: Any, env: gym.Env[Any, Any], seed: int) -> Episode:
         episode: Episode = (

@@ -27,7 +27,7 @@ class Reader:
 
     def resolve(self, typed: Mapping[str, Any]) -> dict[str, Any]:
         arguments = {key: value for key, value in typed.items() if value is not None}
-        check_names(self.registered, arguments, also=self.options)
+        check_names(self.registered, arguments, also=(*self.options, "wrappers"))
         reading = {
             key: _option(key, arguments.pop(key)) for key in self.options if key in arguments
         }

@@ -3,7 +3,7 @@
 import importlib
 import inspect
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -16,6 +16,7 @@ from setlearn_agents.registry import LINE_UPS, line_up_of
 from setlearn_agents.store.keys import digest
 from setlearn_agents.store.records import Description
 from setlearn_agents.study.printable import describe, printable
+from setlearn_agents.wrapping import Wrapper, name_of, read_wrappers
 from setlearn_gym import InputError, Table
 from setlearn_gym.checks import wrong
 from setlearn_gym.core import SingleEnv
@@ -70,6 +71,7 @@ class EnvironmentSpec:
     description: Description
     registered: EnvSpec
     arguments: dict[str, Any]
+    wrappers: Sequence[Wrapper] = ()
 
     @classmethod
     def of(
@@ -79,12 +81,16 @@ class EnvironmentSpec:
         name: str = "",
         swept: Mapping[str, Any] = {},
     ) -> "EnvironmentSpec":
+        """`arguments` may hold `wrappers` too."""
+        arguments = dict(arguments)
+        wrappers = read_wrappers(arguments.pop("wrappers", None) or ())
         check_names(registered, arguments)
+        shown = arguments | ({"wrappers": [*map(name_of, wrappers)]} if wrappers else {})
         about = "\n".join(table.describe() for table in _tables(registered, arguments))
         description = Description(
-            name or registered.id, registered.id, printable(arguments), printable(swept), about
+            name or registered.id, registered.id, printable(shown), printable(swept), about
         )
-        return cls(description, registered, arguments)
+        return cls(description, registered, arguments, wrappers)
 
     @property
     def all_arguments(self) -> dict[str, Any]:
@@ -98,7 +104,7 @@ class EnvironmentSpec:
         parts += _tables(registered, self.arguments) or [None]
         if registered.id not in LINE_UPS:  # a user's id may mean something else tomorrow
             parts += [registered.entry_point, registered.kwargs, registered.max_episode_steps]
-        return digest(parts)
+        return digest([*parts, *self.wrappers])
 
     @cached_property
     def problem(self) -> str:

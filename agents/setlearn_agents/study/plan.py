@@ -13,6 +13,7 @@ from setlearn_agents.store.keys import digest
 from setlearn_agents.store.records import Manifest, Pairing
 from setlearn_agents.study.agent_spec import AgentSpec
 from setlearn_agents.study.environment_spec import EnvironmentSpec
+from setlearn_agents.wrapping import Env, Wrapper, name_of, split_views, wrap
 from setlearn_gym import InputError
 from setlearn_gym.checks import whole_number, wrong
 from setlearn_gym.limits import check_limit
@@ -36,9 +37,18 @@ class Job:
             parts += [view.revision] if view.revision else []
         return Pairing(digest(parts), self.environment.description, self.agent.description)
 
+    def made(self) -> tuple[Env, list[str]]:
+        """The environment in fresh wrappers, and a note if the agent must do without some."""
+        env, wrappers = self.environment.made(), self.environment.wrappers
+        views: list[Wrapper] = []
+        if self.agent.needs_plain_spaces:
+            wrappers, views = split_views(env, wrappers)
+        skipped = ", ".join(map(name_of, views))
+        return wrap(env, wrappers), [f"played on the plain spaces, without {skipped}"] * bool(views)
+
     def refusal(self) -> InputError | None:
         """Why the agent will not play, if it says so. A crash is no refusal, but a failed run."""
-        env = self.environment.made()
+        env, _ = self.made()
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # each run records them

@@ -31,7 +31,8 @@ def play(job: Job, seed: int) -> Run:
     """Whatever the agent raises becomes a failed result."""
     start, key, agent = time.perf_counter(), job.pairing.key, job.agent
     try:
-        env = job.environment.made()
+        env: Any
+        env, notes = job.made()
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
             built = agent.build()
@@ -51,7 +52,9 @@ def play(job: Job, seed: int) -> Run:
         kind = records.YARDSTICK
         if agent.name not in line_up.yardsticks(job.environment.all_arguments):
             figures["notes"].append("its prior does not hold here, so it is no true yardstick")
-    figures["notes"] += sorted({str(w.message) for w in caught if w.category is UserWarning})
+    figures["notes"] += notes + sorted(
+        {str(w.message) for w in caught if w.category is UserWarning}
+    )
     return Run(key, seed, seconds, versions(), kind=kind, training_steps=steps, **figures)
 
 

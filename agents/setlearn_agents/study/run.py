@@ -11,8 +11,8 @@ from setlearn_agents.study import workers
 from setlearn_agents.study.agent_spec import AgentSpec
 from setlearn_agents.study.environment_spec import EnvironmentSpec, find_environment, release
 from setlearn_agents.study.plan import Job, Plan, checked, contest, read_seeds
-from setlearn_agents.study.printable import printable
 from setlearn_agents.study.study import Study
+from setlearn_agents.wrapping import read_wrappers
 from setlearn_gym import InputError
 from setlearn_gym.checks import comma_list
 
@@ -29,18 +29,22 @@ def compare(
     out: Folder | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
+    wrappers: Iterable[Any] = (),
     **env_arguments: Any,
 ) -> Study:
     """Play each agent, and the problem's constant policies, on the same targets and streams.
 
     An agent is a name, `module:Class`, the path of a saved SB3 model, or an `Agent`; a mapping
     gives each a label. By default those play that suit the task, with `bayes` where it applies.
-    With `out`, the runs are kept and resumed there, beside the reports.
+    With `out`, the runs are kept and resumed there, beside the reports. `wrappers` go around the
+    environment, the innermost first; our own agents skip those that change its spaces.
 
     >>> study = compare("AppleTasting-v0", ["version-space"], seeds=3, n_items=4, target=[3])
     >>> study.runs.groupby("agent")["false_negatives"].sum()["version-space"].item()
     0
     """
+    if chosen := read_wrappers(wrappers or ()):
+        env_arguments["wrappers"] = chosen
     plan = comparison(env_id, agents, seeds, env_arguments)
     return run_study(plan, out, jobs=jobs, scheduler=scheduler)
 
@@ -53,7 +57,7 @@ def comparison(
     chosen = read_seeds(seeds)
     names = None if specs is None else [spec.description.name for spec in specs]
     call = [repr(env_id), repr(names), f"seeds={seeds if isinstance(seeds, int) else chosen}"]
-    call += [f"{key}={value!r}" for key, value in printable(arguments).items()]
+    call += [f"{key}={value!r}" for key, value in environment.description.arguments.items()]
     command = command or f"setlearn_agents.compare({', '.join(call)})"
     jobs = contest(environment, specs, yardsticks=agents is None)
     return Plan(environment.description.source, command, chosen, jobs)

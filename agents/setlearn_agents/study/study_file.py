@@ -24,6 +24,7 @@ from setlearn_gym.limits import check_limit
 
 STANDARD = Path(__file__).with_name("standard.toml")
 _KEYS = ("title", "seeds", "agents", "environments")
+_ENVIRONMENT_KEYS = ("id", "name", "sweep", "agents", "guests", "wrappers")
 
 
 def read_study_file(
@@ -106,9 +107,7 @@ def _environments(table: dict[str, Any], folder: Path) -> Iterator[EnvironmentSp
     single = {key for key, kind in reader.kinds.items() if kind == "table"}
     single |= {key for key, taken in parameters(registered).items() if _is_scalar(taken.annotation)}
     for typed, swept in _sweep(table):
-        check_names(
-            registered, typed, also=(*reader.options, "id", "name", "sweep", "agents", "guests")
-        )
+        check_names(registered, typed, also=(*reader.options, *_ENVIRONMENT_KEYS))
         for key in single & typed.keys():
             if isinstance(typed[key], list | dict):
                 raise wrong(key, typed[key], f"one value (for several: sweep.{key} = [...])")
