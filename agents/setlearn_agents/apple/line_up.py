@@ -32,6 +32,6 @@ LINE_UP = LineUp(
     views=lambda task: {"features": FEATURES} if task.n_features else {"item": ITEM},
     rival="version-space",
     # A taste pays later too, by what it shows. Without a future the policy stops exploring.
-    training={"gamma": 0.95, "gae_lambda": 0.5},
-    training_steps=200_000,
+    training={"gamma": 1.0, "gae_lambda": 0.6, "ent_coef": 0.01, "n_epochs": 2},
+    training_steps=500_000,
 )

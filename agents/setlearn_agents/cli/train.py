@@ -27,9 +27,11 @@ def train(
     ] = "itemwise",
     steps: Annotated[
         int | None,
-        Option(help="Steps to train for.  [default: 500,000 for sets, 200,000 for apples]"),
+        Option(help="Steps to train for.  [default: 800,000 for sets, 500,000 for apples]"),
     ] = None,
-    held_out: Annotated[float, Option(help="The share of the targets kept for scoring.")] = 0.25,
+    held_out: Annotated[
+        float, Option(help="The share of the targets never trained on; may be 0.")
+    ] = 0.25,
     seed: Annotated[int, Option(help="The seed of the split and of the training.")] = 0,
     seeds: Annotated[int, Option(help="Episodes to score each agent on.")] = 200,
     out: options.Out = Path("trained"),
@@ -41,20 +43,25 @@ def train(
     costs: options.Costs = None,
     settings: options.Settings = None,
 ) -> None:
-    """Train a policy across episodes, and score it on held-out targets."""
+    """Train a policy across episodes, and score it on held-out targets and on the whole class."""
     from setlearn_agents import rl
     from setlearn_agents.store.files import make_folder
+    from setlearn_agents.study.agent_spec import AgentSpec
     from setlearn_agents.study.arguments import Reader
-    from setlearn_agents.study.environment_spec import EnvironmentSpec, find_environment
-    from setlearn_agents.study.plan import read_seeds
-    from setlearn_agents.study.run import comparison
+    from setlearn_agents.study.environment_spec import (
+        EnvironmentSpec,
+        check_names,
+        find_environment,
+    )
+    from setlearn_agents.study.plan import Plan, contest, read_seeds
 
     registered = find_environment(env)
     flags = {"hypotheses": hypotheses, "n_items": n_items, "horizon": horizon, "noise": noise}
     flags |= {"feedback": feedback, "costs": costs}
     arguments = Reader(registered).resolve(options.typed_arguments(context, flags, settings))
-    line_up = EnvironmentSpec.of(registered, arguments).line_up
-    read_seeds(seeds)
+    check_names(registered, arguments)
+    whole = EnvironmentSpec.of(registered, arguments, "the whole class")
+    chosen = read_seeds(seeds)
     make_folder(out)
     with progress_bar("training") as progress:
         training = rl.train(
@@ -69,12 +76,18 @@ def train(
     _save(training, out)
     counts = len(training.training_targets), len(training.held_out_targets)
     say(f"Wrote model.zip, learning.csv, learning.png and targets.json to {out}")
-    say(f"Trained on {counts[0]:,} targets; scoring on the {counts[1]:,} others.")
+    say(f"Trained on {counts[0]:,} targets, and held out {counts[1]:,}.")
 
-    rival = line_up.rival
-    agents = {f"ppo-{policy}": str(out / "model.zip"), rival: rival}
-    held = arguments | {"targets": training.held_out_targets}
-    execute(comparison(env, agents, seeds, held, options.command_line(context)), out)
+    agents = [
+        AgentSpec.of(out / "model.zip", label=f"ppo-{policy}"),
+        AgentSpec.of(whole.line_up.rival),
+    ]
+    jobs = contest(whole, agents, yardsticks=True)
+    if counts[1]:
+        held = arguments | {"targets": training.held_out_targets}
+        environment = EnvironmentSpec.of(registered, held, "held-out targets")
+        jobs = contest(environment, agents, yardsticks=False) + jobs
+    execute(Plan(registered.id, options.command_line(context), chosen, jobs), out)
 
 
 def _save(training: "Training", out: Path) -> None:

@@ -117,6 +117,7 @@ def learning_picture(curve: Any) -> bytes:
             for index, (column, name) in enumerate(
                 (("training", "training"), ("held_out", "held-out"))
             )
+            if curve[column].notna().any()
         ]
         axes.set_ylim(bottom=min(0, axes.get_ylim()[0]))
         legend_below(axes, entries)

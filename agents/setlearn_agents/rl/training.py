@@ -1,4 +1,4 @@
-"""Train a policy across episodes on some of a class's targets, and score it on the others."""
+"""Train a policy across episodes on a class's targets, and score it on those held out."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,14 +7,16 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 import pandas as pd
+from gymnasium.vector import VectorWrapper
 from sb3_contrib import RecurrentPPO
 from stable_baselines3 import PPO
 from stable_baselines3.common.utils import LinearSchedule
+from stable_baselines3.common.vec_env import VecEnv, VecMonitor
 
 from setlearn_agents.registry import line_up_of
 from setlearn_agents.rl.isolation import isolated
 from setlearn_agents.rl.policies import ItemwisePolicy, RecurrentPolicy
-from setlearn_agents.rl.vec_env import make_batch_env
+from setlearn_agents.rl.vec_env import BatchVecEnv
 from setlearn_gym import HypothesisClass, InputError
 from setlearn_gym.checks import Mask, choice, number, whole_number
 from setlearn_gym.hypotheses.matrix import distinct_rows
@@ -24,13 +26,13 @@ from setlearn_gym.wrappers import vector
 from setlearn_gym.wrappers.inner import single_env
 
 POLICIES: dict[str, tuple[Any, Any, dict[str, Any]]] = {
-    "itemwise": (PPO, ItemwisePolicy, {}),
+    "itemwise": (PPO, ItemwisePolicy, {"early": 25.0}),
     "mlp": (PPO, "MlpPolicy", {}),
     "recurrent": (RecurrentPPO, RecurrentPolicy, {"lstm_hidden_size": 64}),
 }
 COPIES, ROLLOUT = 32, 50
 UPDATES: dict[str, Any] = {"n_steps": ROLLOUT, "batch_size": 400, "n_epochs": 4}
-LEARNING_RATE = 0.003
+LEARNING_RATE, LAST_RATE = 0.003, 0.0001
 MAX_TARGETS, MAX_TRAINING_ITEMS = 10_000, 2_000
 CURVE_POINTS, CURVE_ROUNDS = 10, 20_000
 
@@ -53,6 +55,8 @@ def split_targets(hypotheses: HypothesisClass, held_out: float, seed: int) -> tu
     else:
         members = hypotheses.samples(rng, MAX_TARGETS)
     members = members[rng.permutation(distinct_rows(members))]
+    if not held_out:
+        return members, members[:0]
     if len(members) < 2:
         raise InputError(f"{hypotheses!r} has one member, so no target can be held out")
     count = min(len(members) - 1, max(1, round(held_out * len(members))))
@@ -69,7 +73,10 @@ def train(
     progress: Callable[[int, int], object] = lambda done, total: None,
     **arguments: Any,
 ) -> Training:
-    """Train PPO (`policy` "itemwise" or "mlp") or RecurrentPPO ("recurrent") for about `steps`."""
+    """Train PPO (`policy` "itemwise" or "mlp") or RecurrentPPO ("recurrent") for about `steps`.
+
+    `held_out` is the share of the targets that it never trains on, and may be 0.
+    """
     algorithm, network, sizes = POLICIES[choice("policy", policy, POLICIES)]
     seed = whole_number("seed", seed, least=0)
     if fixed := [key for key in ("data", "stream", "target", "targets") if key in arguments]:
@@ -80,12 +87,17 @@ def train(
     line_up = line_up_of(task)
     total = whole_number("steps", line_up.training_steps if steps is None else steps)
     check_limit(task.n_items, MAX_TRAINING_ITEMS, "n_items for training")
-    parts = split_targets(task.hypotheses, number("held_out", held_out, 0, 1, "()"), seed)
+    parts = split_targets(task.hypotheses, number("held_out", held_out, 0, 1, "[)"), seed)
     history = policy != "recurrent"  # an LSTM keeps its own
+    updates = UPDATES | dict(line_up.training)
+    if task.n_items > MAX_TRAINING_ITEMS // 2:  # memory follows a minibatch's items
+        updates["batch_size"] = UPDATES["batch_size"]
 
     with isolated():
-        env = make_batch_env(env_id, COPIES, history=history, targets=parts[0], **arguments)
-        rate = LinearSchedule(LEARNING_RATE, 0.1 * LEARNING_RATE, 1.0)
+        # With nothing held out, the environment's own draw is the whole prior, however large.
+        pools = [{"targets": part} for part in parts] if len(parts[1]) else [{}]
+        env = _training_env(env_id, history, **pools[0], **arguments)
+        rate = LinearSchedule(LEARNING_RATE, LAST_RATE, 1.0)
         model = algorithm(
             network,
             env,
@@ -93,16 +105,16 @@ def train(
             seed=seed,
             device="cpu",
             policy_kwargs=dict(sizes),
-            **UPDATES | dict(line_up.training),
+            **updates,
         )
         points: list[tuple[float, ...]] = []
 
         def measure() -> None:
-            scores = (
-                mean_regret(model, env_id, history, task.horizon, targets=part, **arguments)
-                for part in parts
-            )
-            points.append((model.num_timesteps, *scores))
+            scores = [
+                mean_regret(model, env_id, history, task.horizon, **pool, **arguments)
+                for pool in pools
+            ]
+            points.append((model.num_timesteps, *scores, np.nan)[:3])
 
         def on_step(*_: Any) -> bool:
             progress(min(model.num_timesteps, total), total)
@@ -116,6 +128,21 @@ def train(
         model.learn(total, callback=on_step)
         measure()
     return Training(model, pd.DataFrame(points, columns=["steps", "training", "held_out"]), *parts)
+
+
+class _ExactRewards(VectorWrapper):
+    """Pay minus the round's true loss, which has less noise than the draw. It uses the truth."""
+
+    def step(self, actions: Any) -> Any:
+        observations, _, terminated, truncated, info = self.env.step(actions)
+        batch: Any = self.unwrapped
+        losses = batch.game.loss(info.get("final_info", info))
+        return observations, -np.asarray(losses, dtype=float), terminated, truncated, info
+
+
+def _training_env(env_id: str, history: bool, **arguments: Any) -> VecEnv:
+    batch = _ExactRewards(gym.make_vec(env_id, COPIES, autoreset_mode="SameStep", **arguments))
+    return VecMonitor(BatchVecEnv(vector.FeedbackHistory(batch) if history else batch))
 
 
 def mean_regret(model: Any, env_id: str, history: bool, rounds: int, **arguments: Any) -> float:

@@ -76,6 +76,6 @@ LINE_UP = LineUp(
     views=_views,
     rival="min-consistent",
     # Recall draws come whatever is played, so a set is judged by its own round.
-    training={"gamma": 0.0},
-    training_steps=500_000,
+    training={"gamma": 0.0, "n_steps": 100, "batch_size": 800, "ent_coef": 0.002},
+    training_steps=800_000,
 )

@@ -1,10 +1,12 @@
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from setlearn_agents.rl import train
 from setlearn_agents.rl.training import split_targets
+from setlearn_agents.study.study_file import read_study_file
 from setlearn_gym import APPLES, SETS, InputError, make_class
 
 
@@ -42,12 +44,45 @@ def test_the_command_saves_a_model_a_curve_and_a_comparison(env_id, policy, setl
         "t",
     )
     assert done.returncode == 0, done.stderr
-    assert "trained beforehand for 1,600 steps" in done.stdout
+    rollout = 3200 if env_id == SETS else 1600
+    assert f"trained beforehand for {rollout:,} steps" in done.stdout
+    playing = pd.read_csv("t/runs.csv").groupby("environment")["agent"].agg(set)
+    assert playing["the whole class"] - playing["held-out targets"] == {"bayes"}
     assert (tmp_path / "t/learning.png").read_bytes().startswith(b"\x89PNG")
-    assert pd.read_csv("t/learning.csv")["steps"].iloc[-1] == 1600
+    assert pd.read_csv("t/learning.csv")["steps"].iloc[-1] == rollout
     assert set(json.loads((tmp_path / "t/targets.json").read_text())) == {"training", "held_out"}
     again = setlearn("compare", env_id, "--n-items", 5, "--agents", "t/model.zip", "--seeds", 1)
     assert "t/model.zip: trained beforehand" in again.stdout
+
+
+@pytest.mark.parametrize("env_id", [SETS, APPLES])
+def test_training_pays_the_true_loss_and_meets_no_held_out_target(env_id):
+    training = train(env_id, policy="mlp", n_items=4, horizon=10, steps=1, held_out=0.5)
+    env, met = training.model.get_env(), set()
+    for _ in range(100):
+        truth = env.get_attr("truth")[0]
+        met |= {*map(tuple, getattr(truth, "targets", truth))}
+        _, rewards, _, infos = env.step(np.array([env.action_space.sample() for _ in range(32)]))
+        losses = [
+            i["loss"] if "loss" in i else 1 - (i["precision"] + i["recall"]) / 2 for i in infos
+        ]
+        assert rewards == pytest.approx(-np.array(losses))
+    assert met == {*map(tuple, training.training_targets)}
+
+
+def test_with_nothing_held_out_a_policy_meets_bayes_on_the_whole_prior(setlearn):
+    done = setlearn("train", APPLES, "--n-items", 5, "--steps", 1, "--seeds", 2, "--held-out", 0)
+    assert "Trained on 6 targets, and held out 0" in done.stdout
+    assert "gap to bayes" in done.stdout
+    assert "held-out targets" not in done.stdout
+    assert pd.read_csv("trained/learning.csv")["held_out"].isna().all()
+
+
+def test_a_trained_policy_enters_the_standard_suite_where_it_can(tmp_path):
+    train(SETS, n_items=5, steps=1).model.save(tmp_path / "model.zip")
+    plan = read_study_file("standard", guests=[str(tmp_path / "model.zip")])
+    jobs = [job for job in plan.jobs if job.agent.name.endswith(".zip")]
+    assert [job.refusal() is None for job in jobs] == [True] * 6 + [False] * 6
 
 
 def test_what_cannot_be_split_is_refused():
