@@ -7,7 +7,9 @@ demo: .venv/installed
 	$(BIN)/setlearn compare AppleTasting-v0 --data phishing --seeds 5 --jobs 2 \
 		--agents exp4at,optimistic-logistic,ppo,a2c,dqn --out results/apples
 	$(BIN)/setlearn compare PrecisionRecallSet-v0 --data phishing --horizon 1000 --seeds 5 --jobs 2 \
-		--agents april,min-consistent,census,ppo,dqn --out results/sets
+		--agents april,census,ppo,reinforce,pretrained,occupancy --out results/sets
+	$(BIN)/setlearn compare PrecisionRecallSet-v0 --n-items 16 --horizon 50 --seeds 50 --jobs 2 \
+		--agents bayes,min-consistent,census,reinforce,pretrained --out results/yardstick
 
 test: .venv/installed
 	$(BIN)/pytest -n 2 --dist worksteal
@@ -20,7 +22,7 @@ lint: .venv/installed
 
 bench: .venv/installed
 	$(BIN)/pip install --quiet -e ".[bench]"
-	for name in steps scale dimensions regret vowpal large_table training studies; do \
+	for name in steps scale dimensions regret vowpal large_table contest training studies; do \
 		echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit 1; done
 
 # torch goes first and is pinned: left to Stable-Baselines3, it can pull several GB.
