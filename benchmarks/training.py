@@ -1,4 +1,4 @@
-"""Policies trained across episodes, beside the theory agents on held-out targets.
+"""Policies trained across episodes, beside `bayes` on the whole prior, and on held-out targets.
 
 It also measures the share of PPO's time that goes to the environment, and draws the figures of
 docs/theory-against-rl.md if given a folder.
@@ -17,13 +17,17 @@ from harness import report, seconds
 from setlearn_agents import make_agent, run_episode
 from setlearn_agents.registry import LINE_UPS
 from setlearn_agents.report.drawing import GREY, canvas, encode, legend_below, style
-from setlearn_agents.rl import ItemwisePolicy, ModelAgent, OnlineLearner, make_batch_env, train
+from setlearn_agents.rl import ItemwisePolicy, ModelAgent, make_batch_env, train
 from setlearn_agents.rl.training import COPIES, POLICIES, UPDATES
 from setlearn_gym import APPLES, SETS
 
 GAME = {"n_items": 16, "horizon": 50}
 RIVALS = {APPLES: "version-space", SETS: "min-consistent"}
-SEEDS, EPISODES = (0, 1, 2), range(400)
+OTHERS = {
+    APPLES: ("exp4at", "always-1"),
+    SETS: ("april", "census", "everything"),
+}
+SEEDS = (0, 1, 2)  # of the training
 
 
 def environment_share(env_id, policy):
@@ -43,37 +47,42 @@ def environment_share(env_id, policy):
     return sum(spent) / total
 
 
+def mean_regret(env_id, agent, episodes, **arguments):
+    env = gym.make(env_id, **GAME | arguments)
+    agent = make_agent(agent) if isinstance(agent, str) else agent
+    return np.mean([run_episode(env, agent, seed).regret for seed in range(episodes)])
+
+
 def trial(env_id, policy, seed):
-    start = time.perf_counter()
-    fifths = 2 if policy == "recurrent" else 5  # an LSTM's steps are slow
-    steps = LINE_UPS[env_id].training_steps * fifths // 5
+    start = time.process_time()
+    steps = LINE_UPS[env_id].training_steps // (5 if policy == "recurrent" else 1)  # LSTMs are slow
     training = train(env_id, policy=policy, steps=steps, seed=seed, **GAME)
-    minutes = (time.perf_counter() - start) / 60
-    env = gym.make(env_id, targets=training.held_out_targets, **GAME)
+    minutes = (time.process_time() - start) / 60
     ours, theirs = (
-        np.mean([run_episode(env, agent, episode).regret for episode in EPISODES])
-        for agent in (ModelAgent(training.model), make_agent(RIVALS[env_id]))
+        mean_regret(env_id, agent, 400, targets=training.held_out_targets)
+        for agent in (ModelAgent(training.model), RIVALS[env_id])
     )
     return {"minutes": minutes, "regret": ours, "rival": theirs, "curve": training.curve}
 
 
-def online():
-    for env_id, theory in (
-        (APPLES, ("version-space", "exp4at")),
-        (SETS, ("min-consistent", "april")),
-    ):
-        env = gym.make(env_id, n_items=16, horizon=2000)
-        for name in (*theory, "random"):
-            regrets = [run_episode(env, make_agent(name), seed).regret for seed in range(10)]
-            report(f"{env_id}, online, T = 2,000: {name}", np.mean(regrets))
-        most = np.mean(regrets) / 4 if env_id == APPLES else None
-        for name in ("ppo", "a2c", "dqn"):
-            runs = Parallel(2)(delayed(OnlineLearner(name).run)(env, seed) for seed in range(10))
-            report(
-                f"{env_id}, online, T = 2,000: {name}",
-                np.mean([r.regret for r in runs]),
-                at_most=most,
-            )
+def trained_on_all(env_id, seed):
+    steps = 2 * LINE_UPS[env_id].training_steps
+    agent = ModelAgent(train(env_id, steps=steps, held_out=0, seed=seed, **GAME).model)
+    return mean_regret(env_id, agent, 3000), mean_regret(env_id, agent, 400, n_items=64)
+
+
+def whole_prior(env_id):
+    names = ("bayes", RIVALS[env_id], *OTHERS[env_id])
+    means = Parallel(2)(delayed(mean_regret)(env_id, name, 3000) for name in names)
+    for name, mean in zip(names, means, strict=True):
+        most = 2.25 if name == "bayes" else None
+        report(f"{env_id}, the whole prior: {name}", mean, at_most=most)
+    own, wider = np.transpose(Parallel(2)(delayed(trained_on_all)(env_id, s) for s in SEEDS))
+    report(f"{env_id}, the whole prior: itemwise {own.round(2)}", own.mean())
+    report(f"{env_id}, the whole prior: itemwise / bayes", own.mean() / means[0], at_most=1.1)
+    report(f"{env_id}, 64 items: itemwise, trained on 16 {wider.round(2)}", wider.mean())
+    for name in names[:2]:
+        report(f"{env_id}, 64 items: {name}", mean_regret(env_id, name, 400, n_items=64))
 
 
 def draw(env_id, trials, path):
@@ -90,7 +99,7 @@ def draw(env_id, trials, path):
         path.write_bytes(encode(sheet))
 
 
-def across_episodes(env_id):
+def held_out(env_id):
     done = iter(Parallel(2)(delayed(trial)(env_id, p, seed) for p in POLICIES for seed in SEEDS))
     trials = {policy: [next(done) for _ in SEEDS] for policy in POLICIES}
     for policy, found in trials.items():
@@ -108,9 +117,9 @@ def main():
         for name, policy in (("MLP", "MlpPolicy"), ("itemwise", ItemwisePolicy)):
             share = 100 * environment_share(env_id, policy)
             report(f"{env_id}, {name}: % of PPO's time in the environment", share, at_most=10)
-    online()
     for env_id in RIVALS:
-        across_episodes(env_id)
+        whole_prior(env_id)
+        held_out(env_id)
 
 
 if __name__ == "__main__":
