@@ -76,14 +76,15 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         if isinstance(seed, Sequence):
             seed = int(np.random.SeedSequence(seed).generate_state(1)[0])
         super().reset(seed=seed)
-        return self._next_episode(), {}
+        return self._next_episode(), self._blank_info()
 
     def step(self, actions: Any) -> BatchStep:
         if self.truth is None:
             raise gym.error.ResetNeeded("step() came before the first reset()")
         never = np.zeros(self.num_envs, dtype=bool)
         if self.round == self.task.horizon:  # the step that NEXT_STEP inserts: nothing is played
-            return self._next_episode(), np.zeros(self.num_envs), never, never.copy(), {}
+            blank = self._blank_info()
+            return self._next_episode(), np.zeros(self.num_envs), never, never.copy(), blank
 
         observations, rewards, info = self.play(actions)
         self.round += 1
@@ -98,7 +99,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
             columns = (part.tolist() if part.ndim == 1 else part for part in observations.values())
             each = (dict(zip(observations, row, strict=True)) for row in zip(*columns, strict=True))
             info = self.for_all({"final_obs": np.fromiter(each, object), "final_info": info})
-            observations = self._next_episode()
+            observations, info = self._next_episode(), info | self._blank_info()
         return observations, rewards, ~never, never, info
 
     def for_all(self, info: dict[str, Any]) -> dict[str, Any]:
@@ -109,6 +110,10 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         if self.render_mode is None or self._scene is None:
             return None
         return tuple(self._scene.render(self.render_mode, copy) for copy in range(self.num_envs))
+
+    def _blank_info(self) -> dict[str, Any]:
+        blank = self.game.blank_info()
+        return self.for_all({key: np.full(self.num_envs, value) for key, value in blank.items()})
 
     def _next_episode(self) -> Batch:
         self.truth = self.game.draw(self.np_random, self.num_envs)

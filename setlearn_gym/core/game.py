@@ -50,6 +50,10 @@ class Game(ABC):
     @abstractmethod
     def comparators(self, truth: Any) -> Comparators: ...
 
+    def blank_info(self) -> dict[str, Any]:
+        """What a reset gives in place of a round's info. Minari needs the same keys in both."""
+        return {}
+
     def counts(self, truth: Any, copy: int, losses: Array) -> dict[str, int]:
         """What else to count in one copy's episode, whose rounds so far had these losses."""
         return {}

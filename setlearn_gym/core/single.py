@@ -26,8 +26,6 @@ class SingleEnv(gym.Env[Any, Any]):
     # Arguments that a command line or a study file gives as text, and what that text stands for:
     # a "table", a "matrix" in a file, ranges of "items", or a "pair" of numbers.
     typed_as: ClassVar[Mapping[str, str]] = {}
-    # What `reset` gives in place of a round's info: recorders such as Minari need the same keys.
-    blank_info: ClassVar[Mapping[str, Any]] = {}
 
     def __init__(self, game: Game, render_mode: str | None = None) -> None:
         self.game, self.task = game, game.task
@@ -58,7 +56,7 @@ class SingleEnv(gym.Env[Any, Any]):
         observation = self.begin()
         if self.render_mode:
             self._scene = self.game.scene(self.truth, observation)
-        return observation, dict(self.blank_info)
+        return observation, self.game.blank_info()
 
     def step(self, action: Any) -> Step:
         if self.round >= self._horizon:

@@ -20,7 +20,7 @@ class RecordRegret(VectorWrapper):
     """Put each copy's cumulative regret in `info["regret"]`; `best_hypothesis` has a row for each.
 
     At a `SAME_STEP` reset the regret is in `info["final_info"]`, with the round's other keys. The
-    step that `NEXT_STEP` inserts has none. `episodes` keeps the latest `buffer_length` finished
+    step that `NEXT_STEP` inserts has 0. `episodes` keeps the latest `buffer_length` finished
     episodes, by default at least one for each copy.
     """
 
@@ -37,9 +37,9 @@ class RecordRegret(VectorWrapper):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        result = self.env.reset(seed=seed, options=options)
-        self._begin()
-        return result
+        observations, info = self.env.reset(seed=seed, options=options)
+        self._begin(info)
+        return observations, info
 
     def step(self, actions: Any) -> BatchStep:
         if self.best_hypothesis is None:
@@ -48,14 +48,15 @@ class RecordRegret(VectorWrapper):
         if self._round < len(self._losses):
             self._record(info.get("final_info", info))
         if self._inner.round == 0:
-            self._begin()
+            self._begin(info)
         return observations, rewards, terminated, truncated, info
 
-    def _begin(self) -> None:
+    def _begin(self, info: dict[str, Any]) -> None:
         self._truth = self._inner.truth
         self._best = self._inner.game.comparators(self._truth)
         self.best_hypothesis = self._best.members
         self._round, self._regrets = 0, np.zeros(self.num_envs)
+        info |= self._inner.for_all({"regret": self._regrets.copy()})
 
     def _record(self, info: dict[str, Any]) -> None:
         self._losses[self._round] = losses = self._inner.game.loss(info)

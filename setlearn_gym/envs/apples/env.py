@@ -1,6 +1,5 @@
 """AppleTasting-v0."""
 
-from types import MappingProxyType
 from typing import Any
 
 from setlearn_gym.checks import bits
@@ -41,7 +40,6 @@ class AppleTastingEnv(SingleEnv):
     game: AppleGame
     metadata = SingleEnv.metadata | {"render_modes": RENDER_MODES}
     typed_as = TYPED_AS | {"costs": "pair"}
-    blank_info = MappingProxyType({"label": NO_LABEL, "loss": 0.0})
 
     def __init__(
         self,

@@ -21,6 +21,7 @@ from setlearn_gym.core.scene import Scene
 from setlearn_gym.envs.apples.task import AppleTask
 from setlearn_gym.errors import InputError
 from setlearn_gym.limits import MAX_BATCH_CELLS, MAX_HORIZON, check_limit
+from setlearn_gym.task import NO_LABEL
 
 
 class Streams(NamedTuple):
@@ -108,6 +109,9 @@ class AppleGame(ItemGame):
 
     def loss(self, info: Mapping[str, Any]) -> Any:
         return info["loss"]
+
+    def blank_info(self) -> dict[str, Any]:
+        return {"label": NO_LABEL, "loss": 0.0}
 
     def comparators(self, truth: Streams) -> Comparators:
         copies, n = truth.targets.shape

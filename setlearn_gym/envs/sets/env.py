@@ -1,6 +1,5 @@
 """PrecisionRecallSet-v0."""
 
-from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -43,7 +42,6 @@ class PrecisionRecallSetEnv(SingleEnv):
     game: SetGame
     metadata = SingleEnv.metadata | {"render_modes": RENDER_MODES}
     typed_as = TYPED_AS | {"available": "items"}
-    blank_info = MappingProxyType({"precision": 0.0, "recall": 0.0})
 
     def __init__(
         self,

@@ -104,6 +104,9 @@ class SetGame(ItemGame):
     def loss(self, info: Mapping[str, Any]) -> Any:
         return 1 - (info["precision"] + info["recall"]) / 2
 
+    def blank_info(self) -> dict[str, Any]:
+        return {"precision": 0.0, "recall": 0.0}
+
     def comparators(self, truth: Mask) -> Comparators:
         sizes, available = truth.sum(axis=1), self.task.available
         listed = self.listed_for(len(truth))
