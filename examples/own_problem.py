@@ -39,6 +39,9 @@ class PriceGame(Game):  # the rules; a round's loss is 1 less its revenue
     def loss(self, info):
         return 1 - info["revenue"]
 
+    def first_rounds(self, values, rounds):  # optional, for TimeLimit
+        return values[:rounds]
+
     def comparators(self, values):
         totals = [price * (values >= price).sum(axis=0) for price in self.task.prices]
         best = self.task.prices[np.argmax(totals, axis=0)]

@@ -13,6 +13,7 @@ MAX_SPARSITY = 10_000  # K in sparse:K and cosparse:K
 MAX_TABLE_CELLS = 60_000_000  # rows x columns
 MAX_FEATURES = 5_000  # after text columns have become one-hot
 MAX_BOX_STUMPS = 3_500  # boxes score every pair of stumps
+MAX_COST_SPAN = 1e15  # the ratio of two costs x rounds; a float has 16 digits
 MAX_WORKBOOK_BYTES = 200_000_000
 
 

@@ -11,6 +11,7 @@ from gymnasium.vector.utils import batch_space
 
 from setlearn_gym.checks import Array, choice, whole_number
 from setlearn_gym.core.game import Game
+from setlearn_gym.core.ledger import Ledger
 from setlearn_gym.core.scene import Scene, check_render_mode
 from setlearn_gym.errors import InputError
 
@@ -56,6 +57,8 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         self.truth: Any = None
         self.round = 0  # rounds played in this episode: 0 right after any reset
         self.final_observation: Batch = {}
+        self.keeps_ledger = False
+        self.ledger: Ledger | None = None
         self._scene: Scene | None = None
 
     @abstractmethod
@@ -88,6 +91,8 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
 
         observations, rewards, info = self.play(actions)
         self.round += 1
+        if self.ledger:
+            self.ledger.enter(info)
         if self._scene:
             self._scene.record(actions, observations)
         info = self.for_all(info)
@@ -118,6 +123,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
     def _next_episode(self) -> Batch:
         self.truth = self.game.draw(self.np_random, self.num_envs)
         self.round = 0
+        self.ledger = Ledger(self.game, self.truth, self.num_envs) if self.keeps_ledger else None
         observations = self.begin()
         if self.render_mode:
             self._scene = self.game.scene(self.truth, observations)

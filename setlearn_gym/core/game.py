@@ -10,6 +10,7 @@ import numpy as np
 
 from setlearn_gym.checks import Array
 from setlearn_gym.core.scene import Scene
+from setlearn_gym.errors import InputError
 from setlearn_gym.task import Task
 
 
@@ -49,6 +50,13 @@ class Game(ABC):
 
     @abstractmethod
     def comparators(self, truth: Any) -> Comparators: ...
+
+    def first_rounds(self, truth: Any, rounds: int) -> Any:
+        """The truth of an episode that was cut short, for `comparators`."""
+        raise InputError(
+            f"a wrapper such as TimeLimit ends the episode after {rounds:,} rounds, and "
+            f"{type(self).__name__} has no first_rounds(truth, rounds) to find their comparator"
+        )
 
     def blank_info(self) -> dict[str, Any]:
         """What a reset gives in place of a round's info. Minari needs the same keys in both."""

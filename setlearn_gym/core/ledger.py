@@ -1,7 +1,6 @@
 """The losses of one episode."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,16 +9,27 @@ from setlearn_gym.core.game import Comparators, Game
 
 
 class Ledger:
-    """The environment writes it, so no wrapper can change a round's loss, or skip or repeat one."""
+    """The environment writes it, so no wrapper can change a round's loss, or skip or repeat one.
 
-    def __init__(self, game: Game, truth: Any) -> None:
+    `losses` has a row for each round, and in a batch a column for each copy. `latest` is the last
+    round's info, as the environment gave it.
+    """
+
+    def __init__(self, game: Game, truth: Any, *copies: int) -> None:
         self.game, self.truth = game, truth
-        self.losses, self.rounds = np.empty(game.task.horizon), 0
+        self.losses, self.rounds = np.empty((game.task.horizon, *copies)), 0
+        self.latest: dict[str, Any] = {}
+        self._best: tuple[int, Comparators] | None = None
 
-    @cached_property
-    def best(self) -> Comparators:
-        return self.game.comparators(self.truth)
+    def best(self, rounds: int) -> Comparators:
+        """The comparators of an episode that ends after so many rounds."""
+        if self._best is None or self._best[0] != rounds:
+            whole = rounds == len(self.losses)
+            truth = self.truth if whole else self.game.first_rounds(self.truth, rounds)
+            self._best = rounds, self.game.comparators(truth)
+        return self._best[1]
 
     def enter(self, info: Mapping[str, Any]) -> None:
         self.losses[self.rounds] = self.game.loss(info)
+        self.latest = dict(info)
         self.rounds += 1

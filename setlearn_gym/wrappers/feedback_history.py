@@ -24,7 +24,8 @@ class FeedbackHistory(gym.ObservationWrapper[Array, Any, Any], gym.utils.RecordC
 
     def __init__(self, env: gym.Env[Any, Any]) -> None:
         gym.utils.RecordConstructorArgs.__init__(self)
-        task = history_task(env, single_env(env, "FeedbackHistory"))
+        self._inner = single_env(env, "FeedbackHistory")
+        task = history_task(env, self._inner)
         super().__init__(env)
         self.observation_space = history_space(task)
         self._evidence = Evidence(task)
@@ -36,6 +37,8 @@ class FeedbackHistory(gym.ObservationWrapper[Array, Any, Any], gym.utils.RecordC
         return super().reset(seed=seed, options=options)
 
     def observation(self, observation: Any) -> Array:
+        if self._inner.round == 0 <= self._evidence.round:  # a wrapper inside has reset
+            self._evidence = Evidence(self._evidence.task)
         self._evidence.observe(observation)
         vector: Array = self._evidence.vectors()[0]
         return vector

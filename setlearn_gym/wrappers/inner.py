@@ -8,6 +8,9 @@ from setlearn_gym.core.batch import BatchEnv
 from setlearn_gym.core.single import SingleEnv
 from setlearn_gym.errors import InputError
 from setlearn_gym.task import ItemTask
+from setlearn_gym.wrappers.layers import layers
+
+_MISLEADING = ("DelayObservation", "RepeatAction", "MaxAndSkipObservation")
 
 
 def single_env(env: Any, user: str) -> SingleEnv:
@@ -57,4 +60,7 @@ def history_task(env: Any, inner: SingleEnv | BatchEnv) -> ItemTask:
             f"FeedbackHistory needs the environment's own observations, not those of {env}; "
             "put it inside the wrappers that change them"
         )
+    for name in (type(layer).__name__ for layer in layers(env)):
+        if name in _MISLEADING:
+            raise InputError(f"FeedbackHistory must see each round as it is: put it inside {name}")
     return inner.task

@@ -1,6 +1,8 @@
 """Regret, measured on the environment's side."""
 
+import math
 from collections import deque
+from numbers import Real
 from typing import Any
 
 import gymnasium as gym
@@ -9,14 +11,16 @@ from setlearn_gym.checks import whole_number
 from setlearn_gym.errors import InputError
 from setlearn_gym.wrappers.episode import Episode, finish
 from setlearn_gym.wrappers.inner import single_env
+from setlearn_gym.wrappers.layers import changed_info, foreign_names, outermost, planned_rounds
 
 
 class RecordRegret(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
     """Put the cumulative regret in `info["regret"]` at every step.
 
     The comparator, `best_hypothesis`, is one member for the whole episode: the best in hindsight
-    at its end. The losses come from the environment's own ledger, and regret is never clipped.
-    `episodes` keeps the latest `buffer_length` finished episodes.
+    at its end, also where `TimeLimit` brings that forward. The losses come from the environment's
+    own ledger, and regret is never clipped. `episodes` keeps the latest `buffer_length` finished
+    episodes.
 
     >>> env = RecordRegret(gym.make("PrecisionRecallSet-v0", n_items=4, target=[0], horizon=2))
     >>> _ = env.reset(seed=0)
@@ -31,6 +35,7 @@ class RecordRegret(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
         self.episodes: deque[Episode] = deque(maxlen=whole_number("buffer_length", buffer_length))
         self.best_hypothesis: Any = None
         self._inner.keeps_ledger = True
+        self._foreign, self._kept = foreign_names(env), False
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -46,25 +51,45 @@ class RecordRegret(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
         ended = terminated or truncated
         if self._inner.ledger is not self._ledger and not ended:  # a wrapper inside has reset
             self._begin()
-        ledger = self._ledger
-        while self._round < ledger.rounds:  # a wrapper inside may play several, or none
-            self._regret += ledger.losses.item(self._round) - ledger.best.losses.item(self._round)
-            self._round += 1
-        if self._round < self._inner.round:
+        ledger, counted = self._ledger, self._round
+        if ledger.rounds < self._inner.round:
             name = type(self._inner).__name__
             raise InputError(f"{name}.step must pass each round's info to self.ledger.enter")
+        if self._foreign and ledger.rounds == counted + 1 and self._inner.ledger is ledger:
+            self._check_untouched(info)
+        if ledger.rounds != self._length and (ended or ledger.rounds > self._length):
+            self._plan(ledger.rounds if ended else len(ledger.losses))
+        while self._round < ledger.rounds:  # a wrapper inside may play several, or none
+            self._regret += ledger.losses.item(self._round) - self._best.losses.item(self._round)
+            self._round += 1
         info["regret"] = self._regret
-        if ended:
+        if ledger.rounds == self._length and (counted < ledger.rounds or not self._kept):
+            self._kept = True
             self.episodes.append(self.so_far())
         return observation, reward, terminated, truncated, info
 
     def so_far(self) -> Episode:
-        """The current episode, up to its latest step."""
+        """The current episode, as if it ended now."""
         ledger = self._ledger
-        return finish(ledger.game, ledger.truth, ledger.best, 0, ledger.losses[: ledger.rounds])
+        if not ledger.rounds:
+            raise InputError(f"the episode ended before its first round, under {self._foreign}")
+        losses = ledger.losses[: ledger.rounds]
+        return finish(ledger.game, ledger.truth, ledger.best(ledger.rounds), 0, losses)
 
     def _begin(self) -> None:
         assert self._inner.ledger
-        self._ledger = self._inner.ledger
-        self.best_hypothesis = self._ledger.best.members[0]
+        self._ledger, self._kept = self._inner.ledger, False
+        self._plan(planned_rounds(outermost(self), self._inner.task.horizon))
+
+    def _plan(self, length: int) -> None:
+        """Count from the start, against the comparator of an episode of this length."""
+        self._length, self._best = length, self._ledger.best(length)
+        self.best_hypothesis = self._best.members[0]
         self._round, self._regret = 0, 0.0
+
+    def _check_untouched(self, info: dict[str, Any]) -> None:
+        for key, value in self._ledger.latest.items():
+            if isinstance(value, Real) and not math.isclose(
+                info.get(key, value), value, rel_tol=1e-6
+            ):
+                raise changed_info(key, self._foreign)

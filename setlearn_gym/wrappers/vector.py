@@ -11,9 +11,11 @@ from gymnasium.vector.utils import batch_space
 from setlearn_gym.checks import Array, whole_number
 from setlearn_gym.core.batch import BatchStep
 from setlearn_gym.core.evidence import Evidence, history_space
+from setlearn_gym.errors import InputError
 from setlearn_gym.limits import MAX_BATCH_CELLS, check_limit
 from setlearn_gym.wrappers.episode import Episode, finish
 from setlearn_gym.wrappers.inner import batch_env, history_task
+from setlearn_gym.wrappers.layers import changed_info, foreign_names, layers
 
 
 class RecordRegret(VectorWrapper):
@@ -27,9 +29,10 @@ class RecordRegret(VectorWrapper):
     def __init__(self, env: VectorEnv[Any, Any, Any], buffer_length: int | None = None) -> None:
         self._inner = batch_env(env, "The batched RecordRegret")
         super().__init__(env)
-        shape = (self._inner.task.horizon, env.num_envs)
-        check_limit(shape[0] * shape[1], MAX_BATCH_CELLS, "num_envs x horizon")
-        self._losses = np.empty(shape)
+        _check_dict_infos(env, "RecordRegret")
+        self._horizon, self._foreign = self._inner.task.horizon, foreign_names(env)
+        check_limit(self._horizon * env.num_envs, MAX_BATCH_CELLS, "num_envs x horizon")
+        self._inner.keeps_ledger = True
         length = max(100, env.num_envs) if buffer_length is None else buffer_length
         self.episodes: deque[Episode] = deque(maxlen=whole_number("buffer_length", length))
         self.best_hypothesis: Array | None = None
@@ -45,28 +48,36 @@ class RecordRegret(VectorWrapper):
         if self.best_hypothesis is None:
             raise gym.error.ResetNeeded("step() came before RecordRegret's first reset()")
         observations, rewards, terminated, truncated, info = self.env.step(actions)
-        if self._round < len(self._losses):
+        if self._foreign and self._ledger.rounds < self._horizon and (terminated | truncated).any():
+            raise InputError(f"the batched RecordRegret cannot end early, under {self._foreign}")
+        if self._round < self._ledger.rounds:
             self._record(info.get("final_info", info))
-        if self._inner.round == 0:
+        if self._inner.ledger is not self._ledger:
             self._begin(info)
         return observations, rewards, terminated, truncated, info
 
     def _begin(self, info: dict[str, Any]) -> None:
-        self._truth = self._inner.truth
-        self._best = self._inner.game.comparators(self._truth)
+        assert self._inner.ledger
+        self._ledger = self._inner.ledger
+        self._best = self._ledger.best(self._horizon)
         self.best_hypothesis = self._best.members
         self._round, self._regrets = 0, np.zeros(self.num_envs)
         info |= self._inner.for_all({"regret": self._regrets.copy()})
 
     def _record(self, info: dict[str, Any]) -> None:
-        self._losses[self._round] = losses = self._inner.game.loss(info)
-        self._regrets += losses - self._best.losses[self._round]
-        self._round += 1
+        ledger = self._ledger
+        if self._foreign and ledger.rounds == self._round + 1:
+            for key, values in ledger.latest.items():
+                if values.dtype.kind in "biuf" and not np.allclose(info.get(key, values), values):
+                    raise changed_info(key, self._foreign)
+        while self._round < ledger.rounds:
+            self._regrets += ledger.losses[self._round] - self._best.losses[self._round]
+            self._round += 1
         info |= self._inner.for_all({"regret": self._regrets.copy()})
-        if self._round == len(self._losses):
+        if self._round == self._horizon:
             for copy in range(self.num_envs)[-(self.episodes.maxlen or 0) :]:
                 self.episodes.append(
-                    finish(self._inner.game, self._truth, self._best, copy, self._losses[:, copy])
+                    finish(ledger.game, ledger.truth, self._best, copy, ledger.losses[:, copy])
                 )
 
 
@@ -76,6 +87,7 @@ class FeedbackHistory(VectorWrapper):
     def __init__(self, env: VectorEnv[Any, Any, Any]) -> None:
         self._inner = batch_env(env, "The batched FeedbackHistory")
         task = history_task(env, self._inner)
+        _check_dict_infos(env, "FeedbackHistory")
         super().__init__(env)
         self.single_observation_space = history_space(task)
         self.observation_space = batch_space(self.single_observation_space, env.num_envs)
@@ -99,3 +111,8 @@ class FeedbackHistory(VectorWrapper):
             self._evidence = Evidence(self._evidence.task, self.num_envs)
         self._evidence.observe(observations)
         return self._evidence.vectors()
+
+
+def _check_dict_infos(env: VectorEnv[Any, Any, Any], user: str) -> None:
+    if any(isinstance(layer, gym.wrappers.vector.DictInfoToList) for layer in layers(env)):
+        raise InputError(f"the batched {user} must be inside DictInfoToList")

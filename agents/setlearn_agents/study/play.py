@@ -40,6 +40,8 @@ def play(job: Job, seed: int) -> Run:
             episode = agent.play(built, env, seed)
         seconds = time.perf_counter() - start
         figures = _figures(built, env.unwrapped.game, episode)
+        if job.environment.wrappers:  # no theorem speaks of them
+            figures["bound"] = None
     except (Exception, SystemExit) as error:
         return Run(key, seed, time.perf_counter() - start, versions(), describe(error))
 

@@ -19,8 +19,8 @@ from setlearn_gym.core import Comparators, ItemGame
 from setlearn_gym.core.item_game import DEFAULT_HORIZON, only_one
 from setlearn_gym.core.scene import Scene
 from setlearn_gym.envs.apples.task import AppleTask
-from setlearn_gym.errors import InputError
-from setlearn_gym.limits import MAX_BATCH_CELLS, MAX_HORIZON, check_limit
+from setlearn_gym.errors import InputError, LimitError
+from setlearn_gym.limits import MAX_BATCH_CELLS, MAX_COST_SPAN, MAX_HORIZON, check_limit
 from setlearn_gym.task import NO_LABEL
 
 
@@ -67,7 +67,7 @@ class AppleGame(ItemGame):
         width = len(self.table.feature_names) if self.table else 0
         rounds = self._horizon(horizon)
         self.task = AppleTask(
-            self.hypotheses, self.n_items, rounds, feedback, read_costs(costs), width
+            self.hypotheses, self.n_items, rounds, feedback, read_costs(costs, rounds), width
         )
         # outcomes[taste][label]
         self.outcomes = [[self.task.outcome(taste, label) for label in (0, 1)] for taste in (0, 1)]
@@ -109,6 +109,9 @@ class AppleGame(ItemGame):
 
     def loss(self, info: Mapping[str, Any]) -> Any:
         return info["loss"]
+
+    def first_rounds(self, truth: Streams, rounds: int) -> Streams:
+        return Streams(truth.items[:rounds], truth.labels[:rounds], truth.targets)
 
     def blank_info(self) -> dict[str, Any]:
         return {"label": NO_LABEL, "loss": 0.0}
@@ -167,9 +170,15 @@ def _stream(stream: Any, n_items: int) -> tuple[Array, Mask]:
     return item_indices("stream", items, n_items), binary("stream's labels", labels)
 
 
-def read_costs(costs: object) -> tuple[float, float]:
+def read_costs(costs: object, horizon: int = 1) -> tuple[float, float]:
     expected = "two positive numbers: of a false positive and of a false negative"
     array = as_array("costs", costs, expected)
     if array.shape != (2,) or not (np.isfinite(array) & (array > 0)).all():
         raise wrong("costs", costs, expected)
+    low, high = sorted(map(float, array))
+    if high * horizon > min(MAX_COST_SPAN * low, 1e300):  # a sum would swallow the smaller cost
+        raise LimitError(
+            f"costs of {low:g} and {high:g} cannot be added up exactly over {horizon:,} rounds: "
+            f"their ratio times the rounds must stay below {MAX_COST_SPAN:g}, and their sum finite"
+        )
     return float(array[0]), float(array[1])

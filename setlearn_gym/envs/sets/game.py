@@ -104,6 +104,9 @@ class SetGame(ItemGame):
     def loss(self, info: Mapping[str, Any]) -> Any:
         return 1 - (info["precision"] + info["recall"]) / 2
 
+    def first_rounds(self, truth: Mask, rounds: int) -> Mask:
+        return truth
+
     def blank_info(self) -> dict[str, Any]:
         return {"precision": 0.0, "recall": 0.0}
 
