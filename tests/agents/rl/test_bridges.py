@@ -180,6 +180,22 @@ def test_the_adapter_keeps_step_with_gymnasiums_resets(reset, mode, flagged):
     assert played == ([1, 0, 0] * 4 if mode == "limited" else [1, 0, 0, 0] * 3)
 
 
+def test_an_agent_is_not_asked_about_the_last_observation():
+    class Exact(Random):
+        def start(self):
+            self.answers = iter([1] * self.task.horizon)
+
+        def act(self, observation):
+            return next(self.answers)
+
+    env = gym.make_vec(APPLES, 2, horizon=3)
+    model, (seen, _), ends = AgentAsModel(Exact(), env), env.reset(), 0
+    for _ in range(8):
+        seen, _, terminated, _, _ = env.step(model.predict(seen)[0])
+        ends += terminated[0]
+    assert ends == 2
+
+
 def test_an_adapter_without_the_clock_says_when_it_is_lost():
     env = gym.make_vec(APPLES, 2, horizon=2)
     model, (seen, _) = AgentAsModel(make_agent("always-1"), env.task), env.reset()
