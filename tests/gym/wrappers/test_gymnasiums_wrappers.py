@@ -3,6 +3,7 @@
 import gymnasium as gym
 import numpy as np
 import pytest
+import torch
 from gymnasium import wrappers
 
 import brute
@@ -79,17 +80,22 @@ BATCHED = {
     "VectorizeTransformObservation": (wrappers.FlattenObservation,),
     "VectorizeTransformReward": (wrappers.ClipReward, 0, 0.1),
 }
-# These need Atari, a screen, a video encoder, OpenCV or another kind of array, and touch no round.
+# These need Atari, a screen, a video encoder or OpenCV.
 ELSEWHERE = {"AtariPreprocessing", "HumanRendering", "RecordVideo", "ResizeObservation", "vector"}
-ELSEWHERE |= {"ArrayConversion", "JaxToNumpy", "JaxToTorch", "NumpyToTorch"}
+CONVERTERS = {
+    "ArrayConversion": (np, torch),
+    "JaxToNumpy": (),
+    "JaxToTorch": (),
+    "NumpyToTorch": (),
+}
 # In a batch these are `VectorizeTransform...` of their single twins, or change observations alone.
 TWINS = {"ClipAction", "RescaleAction", "DtypeObservation", "GrayscaleObservation"}
 TWINS |= {"NormalizeObservation", "RescaleObservation", "ReshapeObservation"}
 
 
 def test_the_lists_are_whole():
-    assert {*wrappers.__all__} <= {*SINGLE, *ELSEWHERE}
-    assert {*wrappers.vector.__all__} <= {*BATCHED, *ELSEWHERE, *TWINS}
+    assert {*wrappers.__all__} <= {*SINGLE, *CONVERTERS, *ELSEWHERE}
+    assert {*wrappers.vector.__all__} <= {*BATCHED, *CONVERTERS, *ELSEWHERE, *TWINS}
 
 
 def watched(env):
@@ -152,6 +158,22 @@ def test_regret_is_right_under(name, env_id, inside):
         return RecordRegret(theirs(env)) if inside else theirs(RecordRegret(env))
 
     assert_right(make, range(4 if name == "TimeLimit" else 1))
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("inside", [True, False])
+@pytest.mark.parametrize("name", sorted(CONVERTERS.keys() & {*wrappers.__all__}))
+def test_regret_is_right_in_other_kinds_of_array(name, inside):
+    def theirs(env):
+        return getattr(wrappers, name)(env, *CONVERTERS[name])
+
+    plain = gym.make(SETS, n_items=3, target=[0])
+    env = RecordRegret(theirs(plain)) if inside else theirs(RecordRegret(plain))
+    env.reset(seed=0)
+    action = (np.ones if name == "JaxToNumpy" else torch.ones)(3)
+    assert [float(env.step(action)[4]["regret"]) for _ in range(3)] == pytest.approx(
+        [1 / 3, 2 / 3, 1]
+    )
 
 
 class Twice(gym.Wrapper):
