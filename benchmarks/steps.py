@@ -4,6 +4,7 @@ import gymnasium as gym
 
 from harness import rates, report, stepper
 from setlearn_gym import APPLES, SETS
+from setlearn_gym.wrappers import vector
 
 COPIES = 4096
 
@@ -31,6 +32,17 @@ def batched():
             report(f"{name} {mode} / SyncVectorEnv", ours / speed[name, "sync"], at_least=20)
 
 
+def resets():
+    envs = {n: vector.RecordRegret(gym.make_vec(SETS, n, horizon=50)) for n in (6_400, 64_000)}
+    speed = rates({n: (lambda _, env=env: env.reset(), 1) for n, env in envs.items()})
+    report(
+        "a reset with RecordRegret: cost of ten times the copies",
+        speed[6_400] / speed[64_000],
+        at_most=13,
+    )
+
+
 if __name__ == "__main__":
     single()
     batched()
+    resets()

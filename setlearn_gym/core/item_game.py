@@ -1,6 +1,6 @@
 """What games about items share: a class of subsets, and a hidden target."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -71,10 +71,18 @@ class ItemGame(Game):
         return bits ^ (rng.random(bits.shape) < self.noise) if self.noise else bits
 
     def listed_for(self, copies: int) -> Array | None:
-        """The class as a matrix, if one product serves these copies better than an oracle each."""
-        if copies > 1 and self.hypotheses.fits(min(5000, 20_000_000 // copies), 2_000_000):
+        """The class as a matrix, if products serve these copies better than an oracle each."""
+        if copies > 1 and self.hypotheses.fits(5000, 2_000_000):
             return np.asarray(self.hypotheses.matrix(), dtype=float)
         return None
+
+
+def best_listed(listed: Array, rows: Array, score: Callable[[Array], Array]) -> Mask:
+    """For each row, the member to which `score` gives most. Blocks of rows stay in the cache."""
+    step = max(1, 100_000 // len(listed))
+    best = [score(rows[at : at + step]).argmax(axis=1) for at in range(0, len(rows), step)]
+    masks: Mask = listed.astype(bool)[np.concatenate(best)]
+    return masks
 
 
 def only_one(**arguments: object) -> None:

@@ -16,7 +16,7 @@ from setlearn_gym.checks import (
     wrong,
 )
 from setlearn_gym.core import Comparators, ItemGame
-from setlearn_gym.core.item_game import DEFAULT_HORIZON, only_one
+from setlearn_gym.core.item_game import DEFAULT_HORIZON, best_listed, only_one
 from setlearn_gym.core.scene import Scene
 from setlearn_gym.envs.apples.task import AppleTask
 from setlearn_gym.errors import InputError, LimitError
@@ -128,7 +128,7 @@ class AppleGame(ItemGame):
         if listed is None:
             masks = np.array([self.hypotheses.heaviest(row) for row in weights])
         else:
-            masks = listed[(weights @ listed.T).argmax(axis=1)] > 0
+            masks = best_listed(listed, weights, lambda block: block @ listed.T)
         table = np.array([result.loss for row in self.outcomes for result in row])
         losses = table[2 * masks.take(cells).astype(np.uint8) + truth.labels]
         return Comparators(masks, losses.sum(axis=0), losses)

@@ -7,7 +7,7 @@ import numpy as np
 
 from setlearn_gym.checks import Mask, choice, frozen, item_set, whole_number
 from setlearn_gym.core import Comparators, ItemGame
-from setlearn_gym.core.item_game import DEFAULT_HORIZON
+from setlearn_gym.core.item_game import DEFAULT_HORIZON, best_listed
 from setlearn_gym.core.scene import Scene
 from setlearn_gym.data import Features
 from setlearn_gym.envs.sets.task import SetTask
@@ -116,8 +116,14 @@ class SetGame(ItemGame):
         if listed is None:
             masks = np.array([self._best(target) for target in truth])
         else:
-            scores = expected_reward(truth @ listed.T, listed @ available, sizes[:, None])
-            masks = listed[scores.argmax(axis=1)] > 0
+            offered = listed @ available
+            masks = best_listed(
+                listed,
+                truth,
+                lambda block: expected_reward(
+                    block @ listed.T, offered, block.sum(axis=1)[:, None]
+                ),
+            )
         scores = expected_reward(
             (masks & truth).sum(axis=1), (masks & available).sum(axis=1), sizes
         )

@@ -102,6 +102,14 @@ def test_apples_have_the_closed_form_distribution():
         assert labels[items == item].mean() == pytest.approx(0.1 + 0.8 * (item + 1) / 5, abs=0.02)
 
 
+@pytest.mark.parametrize("env_id", [SETS, APPLES])
+def test_each_block_of_many_copies_gets_its_own_comparators(env_id):
+    env = vector.RecordRegret(gym.make_vec(env_id, 700, hypotheses="intervals", horizon=600))
+    env.reset(seed=0)
+    truth = env.unwrapped.truth
+    assert np.array_equal(env.best_hypothesis, getattr(truth, "targets", truth))
+
+
 def test_each_copy_shuffles_a_table_in_its_own_way():
     env = gym.make_vec(APPLES, 2, data="breast-cancer")
     orders = np.array([step[0]["item"] for step in run(env, 568)]).T
