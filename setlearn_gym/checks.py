@@ -2,7 +2,8 @@
 
 import math
 import reprlib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from inspect import Parameter
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
@@ -15,6 +16,8 @@ from setlearn_gym.limits import check_limit
 Array: TypeAlias = NDArray[Any]
 Mask: TypeAlias = NDArray[np.bool_]
 
+_FLAGS = dict.fromkeys(("true", "yes", "on", "1", "1.0"), True)
+_FLAGS |= dict.fromkeys(("false", "no", "off", "0", "0.0", "none"), False)
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 80
 
@@ -51,6 +54,27 @@ def choice(name: str, value: object, known: Collection[str]) -> str:
     if not isinstance(value, str) or value not in known:
         raise wrong(name, value, f"one of {', '.join(known)}")
     return value
+
+
+def flag(name: str, value: object) -> bool:
+    """True or False, also as a word, which Python would take for True whatever it says."""
+    word = str(value).strip().lower()
+    if word not in _FLAGS:
+        raise wrong(name, value, "true or false")
+    return _FLAGS[word]
+
+
+def read_flags(taken: Mapping[str, Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments, with a word made True or False wherever a function takes one of those."""
+
+    def is_flag(parameter: Parameter) -> bool:
+        annotated = parameter.annotation in (bool, bool | None, "bool", "bool | None")
+        return annotated or (
+            isinstance(parameter.default, bool) and parameter.annotation is Parameter.empty
+        )
+
+    words = {name for name, value in given.items() if isinstance(value, str) and name in taken}
+    return {**given, **{name: flag(name, given[name]) for name in words if is_flag(taken[name])}}
 
 
 def comma_list(text: str) -> list[str]:

@@ -8,6 +8,7 @@ import numpy as np
 from setlearn_agents.apple.exp4at import ExpertTasting
 from setlearn_agents.online.gauge import gauges_of
 from setlearn_agents.online.soa import soa_says
+from setlearn_gym.checks import flag
 from setlearn_gym.dimensions import leaves
 from setlearn_gym.limits import check_limit
 
@@ -27,7 +28,7 @@ class EXP4ATCover(ExpertTasting):
 
     def __init__(self, eta: float | None = None, exact: bool | None = None) -> None:
         super().__init__(eta)
-        self.exact = exact
+        self.exact = None if exact is None else flag("exact", exact)
 
     def start(self) -> None:
         hypotheses = self.task.hypotheses

@@ -8,7 +8,7 @@ import numpy as np
 from setlearn_agents.apple.base import AppleAgent
 from setlearn_agents.apple.logistic import Posterior
 from setlearn_gym import InputError
-from setlearn_gym.checks import Array, as_array, bits, number, whole_number, wrong
+from setlearn_gym.checks import Array, as_array, bits, flag, number, whole_number, wrong
 from setlearn_gym.envs.apples.game import read_costs
 from setlearn_gym.limits import MAX_FEATURES
 
@@ -51,7 +51,7 @@ class OptimisticLogistic(AppleAgent):
         self.forgetting = number(
             "forgetting", FORGETTING * forgetting if isinstance(forgetting, bool) else forgetting
         )
-        self.restart = restart
+        self.restart = flag("restart", restart)
 
     def begin(
         self, n_features: int, costs: tuple[float, float] = (1, 1), seed: int | None = None

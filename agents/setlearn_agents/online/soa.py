@@ -3,7 +3,7 @@
 from setlearn_agents.online.gauge import Gauge, gauges_of
 from setlearn_agents.online.learner import Learner
 from setlearn_gym import HypothesisClass
-from setlearn_gym.checks import whole_number
+from setlearn_gym.checks import flag, whole_number
 from setlearn_gym.dimensions import best_width
 
 
@@ -33,7 +33,7 @@ class SOALearner(_VersionSpaceLearner):
     """
 
     def __init__(self, exact: bool | None = None) -> None:
-        self.exact = exact
+        self.exact = None if exact is None else flag("exact", exact)
 
     def reset(self, hypotheses: HypothesisClass, horizon: int) -> None:
         self._start(gauges_of(hypotheses).get(None, self.exact))
@@ -53,7 +53,7 @@ class ConstrainedSOALearner(_VersionSpaceLearner):
 
     def __init__(self, width: int | None = None, exact: bool | None = None) -> None:
         self.width = None if width is None else whole_number("width", width)
-        self.exact = exact
+        self.exact = None if exact is None else flag("exact", exact)
 
     def reset(self, hypotheses: HypothesisClass, horizon: int) -> None:
         gauges = gauges_of(hypotheses)

@@ -10,7 +10,7 @@ from setlearn_agents.agent import derived_seed, own_generator
 from setlearn_agents.sets import scores
 from setlearn_agents.sets.base import decode
 from setlearn_gym import SETS, InputError, SetTask
-from setlearn_gym.checks import Array, wrong
+from setlearn_gym.checks import Array, flag
 from setlearn_gym.core.single import Step
 from setlearn_gym.envs.sets.game import expected_reward
 from setlearn_gym.wrappers.inner import keeps_spaces, single_env
@@ -44,10 +44,8 @@ class ScoreActions(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
             raise InputError(f"ScoreActions needs {SETS}, not {task.problem}")
         if not keeps_spaces(env):
             raise InputError(f"ScoreActions needs the environment's own spaces, not those of {env}")
-        if not isinstance(training, bool):
-            raise wrong("training", training, "True or False")
         super().__init__(env)
-        self.training, self._task, self._rng = training, task, own_generator(None)
+        self.training, self._task, self._rng = flag("training", training), task, own_generator(None)
         self._scores: scores.Scores | None = None
         self.action_space, self.observation_space = spaces()
 

@@ -11,7 +11,7 @@ from setlearn_agents.bounds import best_alpha
 from setlearn_agents.sets.april_estimates import Estimates
 from setlearn_agents.sets.april_stages import upgraded
 from setlearn_agents.sets.base import Feedback, SetAgent
-from setlearn_gym.checks import number
+from setlearn_gym.checks import flag, number
 from setlearn_gym.hypotheses import Vertex
 
 PRINTED_CONSTANT = 64
@@ -56,7 +56,7 @@ class APRIL(SetAgent):
         self.alpha = None if alpha is None else number("alpha", alpha, 0, 1, "(]")
         self.delta = number("delta", delta, 0, 1, "()")
         self.constant = number("constant", constant, ends="(]")
-        self.repair = repair
+        self.repair = flag("repair", repair)
 
     def start(self) -> None:
         dimension = max(1, self.task.hypotheses.vc_bound)

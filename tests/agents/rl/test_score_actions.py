@@ -126,8 +126,8 @@ def test_misuse_is_named():
         ScoreActions(gym.make(APPLES))
     with pytest.raises(InputError, match="environment's own spaces"):
         ScoreActions(FeedbackHistory(gym.make(SETS)))
-    with pytest.raises(InputError, match="training must be True or False"):
-        ScoreActions(gym.make(SETS), "false")
+    with pytest.raises(InputError, match="training must be true or false"):
+        ScoreActions(gym.make(SETS), "maybe")
     env = ScoreActions(gym.make(SETS))
     with pytest.raises(gym.error.ResetNeeded):
         env.step(EVERYTHING)
