@@ -1,6 +1,7 @@
 """PPO, A2C and DQN that learn within one episode, as the theory agents do."""
 
 import inspect
+import math
 from typing import Any
 
 import gymnasium as gym
@@ -11,12 +12,18 @@ from setlearn_agents.registry import line_up_of
 from setlearn_agents.rl.isolation import isolated
 from setlearn_agents.rl.settings import online_settings
 from setlearn_gym import InputError
-from setlearn_gym.checks import choice
+from setlearn_gym.checks import choice, read_flags
+from setlearn_gym.limits import check_limit
 from setlearn_gym.wrappers import Episode
 from setlearn_gym.wrappers.inner import single_env
 
 ALGORITHMS: dict[str, Any] = {"ppo": PPO, "a2c": A2C, "dqn": DQN}
 _OURS = {"policy", "env", "seed", "device"}
+MAX_KEPT_CELLS = 200_000_000
+
+
+def _width(space: gym.Space[Any]) -> int:
+    return math.prod(space.shape or ())
 
 
 class OnlineLearner:
@@ -30,8 +37,10 @@ class OnlineLearner:
 
     def __init__(self, name: str, *, view: str | None = None, **params: Any) -> None:
         self.view = view
-        self.name, self.params = choice("the RL algorithm", name, ALGORITHMS), params
-        known = {*inspect.signature(ALGORITHMS[name]).parameters, "net_arch", "view"} - _OURS
+        self.name = choice("the RL algorithm", name, ALGORITHMS)
+        taken = inspect.signature(ALGORITHMS[name]).parameters
+        self.params = read_flags(taken, params)
+        known = {*taken, "net_arch", "view"} - _OURS
         for key in params:
             choice(f"a parameter of {name}", key, sorted(k for k in known if k[0] != "_"))
 
@@ -42,6 +51,11 @@ class OnlineLearner:
         env = view.wrap(env, self.name)
         settings = online_settings(self.name, view, task.horizon) | self.params
         policy = {"net_arch": settings.pop("net_arch"), **settings.pop("policy_kwargs", {})}
+        kept = "buffer_size" if self.name == "dqn" else "n_steps"
+        if isinstance(settings[kept], int):
+            cells = settings[kept] * sum(map(_width, (env.observation_space, env.action_space)))
+            what = f"{self.name} keeps each step, but {kept} x the size of a step"
+            check_limit(cells, MAX_KEPT_CELLS, what, f"give a smaller {kept}")
         try:
             return ALGORITHMS[self.name](
                 "MlpPolicy",
