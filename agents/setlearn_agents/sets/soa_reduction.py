@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from setlearn_agents.online import Learner, SOALearner
+from setlearn_agents.online import ConstrainedSOALearner, Learner, SOALearner
 from setlearn_agents.sets.base import Feedback, SetAgent
 
 
@@ -34,8 +34,15 @@ class SOAReduction(SetAgent):
             return
         if item not in self.taught or self.play[item] != label:
             self.taught.add(item)
+            before = self._belief()
             self.learner.update(item, label)
-            self._predict()
+            if before is None or before != self._belief():
+                self._predict()
+
+    def _belief(self) -> object:
+        """All that our own learners predict from: a lesson that leaves it costs nothing."""
+        ours = type(self.learner) in (SOALearner, ConstrainedSOALearner)
+        return dict(vars(self.learner)) if ours else None
 
     def _predict(self) -> None:
         self.play = self.nothing()
