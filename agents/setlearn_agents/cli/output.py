@@ -1,6 +1,5 @@
 """Text, tables and progress on the terminal. Users' text is never read as markup."""
 
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,10 +10,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 from rich.text import Text
 
-
-def plain(text: str) -> str:
-    """Text without the control characters that a terminal would obey."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+from setlearn_agents.report.text import plain
 
 
 def say(text: str = "") -> None:

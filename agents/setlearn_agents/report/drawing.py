@@ -9,7 +9,10 @@ from typing import Any
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from setlearn_agents.report.text import plain
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers tell them apart too.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -41,6 +44,8 @@ def canvas(width: float = 7, height: float = 4.4) -> Iterator[Figure]:
 
 
 def encode(figure: Figure, kind: str = "png") -> bytes:
+    for text in figure.findobj(Text):
+        text.set_text(plain(text.get_text()))
     buffer = io.BytesIO()
     figure.savefig(buffer, format=kind, dpi=130, metadata={"Date": None} if kind == "svg" else None)
     return buffer.getvalue()

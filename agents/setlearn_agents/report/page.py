@@ -10,6 +10,7 @@ from pathlib import Path
 from setlearn_agents.report.plots import Styles, regret_picture, sweep_picture
 from setlearn_agents.report.summary import Section, scorecards
 from setlearn_agents.report.sweeps import find_sweeps
+from setlearn_agents.report.text import plain
 from setlearn_agents.store.records import Manifest, Run
 
 MAX_FIGURES = 24  # of each kind; past it an environment has its tables only
@@ -72,7 +73,8 @@ def _section(section: Section, styles: Styles | None) -> Iterator[str]:
 
 def _settings(manifest: Manifest, results: Iterable[Run]) -> Iterator[str]:
     yield _tag("h2", "Settings")
-    yield _tag("p", "This command repeats the study:")
+    alone = not manifest.command.startswith("#")
+    yield _tag("p", "This command repeats the study:" if alone else "This call made the study:")
     yield _tag("pre", manifest.command)
     parts = [entry.environment for entry in manifest.entries] + [
         entry.agent for entry in manifest.entries
@@ -81,7 +83,9 @@ def _settings(manifest: Manifest, results: Iterable[Run]) -> Iterator[str]:
         part.name: [
             part.name,
             part.source,
-            ", ".join(f"{k}={v}" for k, v in part.arguments.items()) or "defaults",
+            ", ".join(f"{k}={v}" for k, v in part.arguments.items())
+            or part.about.partition("\n")[0]
+            or "defaults",
         ]
         for part in parts
     }
@@ -107,7 +111,7 @@ def _settings(manifest: Manifest, results: Iterable[Run]) -> Iterator[str]:
 def _tag(name: str, text: str, kind: str = "") -> str:
     """The only way in which text enters the page."""
     opening = f'{name} class="{kind}"' if kind else name
-    return f"<{opening}>{escape(text)}</{name}>"
+    return f"<{opening}>{escape(plain(text))}</{name}>"
 
 
 def _table(lines: list[list[str]], texts: int = 1) -> str:
@@ -128,4 +132,4 @@ def _table(lines: list[list[str]], texts: int = 1) -> str:
 
 def _picture(svg: bytes, alternative: str) -> str:
     source = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
-    return f'<img alt="{escape(alternative)}" src="{source}">'
+    return f'<img alt="{escape(plain(alternative))}" src="{source}">'

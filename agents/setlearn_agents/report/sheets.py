@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from setlearn_agents.report.text import plain
+
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -11,8 +13,10 @@ def as_text(cell: object) -> object:
     >>> as_text("=1+1"), as_text(-2.5)
     ("'=1+1", -2.5)
     """
-    risky = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
-    return f"'{cell}" if risky else cell
+    if not isinstance(cell, str):
+        return cell
+    text = plain(cell).replace("\n", " ")
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
 
 
 def csv_bytes(frame: Any) -> bytes:

@@ -65,10 +65,13 @@ class Runs:
             remarks.append(
                 f"trained beforehand for {first.training_steps:,} steps; not an online learner"
             )
-        if self.bound is not None and self.bound > (horizon := first.rounds[-1]):
+        if self.bound is not None and self.bound > first.loss_unit * (horizon := first.rounds[-1]):
+            most = f"T = {horizon:,}" + " mistakes cost" * (first.loss_unit != 1)
             remarks.append(
-                f"its bound, {figure(self.bound)}, is larger than T = {horizon:,}: it says nothing"
+                f"its bound, {figure(self.bound)}, is larger than {most}: it says nothing"
             )
+        if self.bound is not None and self.mean() - self.margin > self.bound + 1e-9:
+            remarks.append(f"its mean regret clearly breaks its bound, {figure(self.bound)}")
         return "; ".join(remarks)
 
 

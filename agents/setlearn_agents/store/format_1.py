@@ -15,8 +15,10 @@ def upgrade(run: dict[str, Any], environment: Description) -> dict[str, Any]:
     run["comparator_phrase"] = f"the best member in hindsight of {run.get('hypotheses')}"
     if not counts:
         return run | {"score_format": "g* = {:.3f}"}
-    plain = environment.arguments.get("costs", [1, 1]) == [1, 1]
+    costs = environment.arguments.get("costs", [1, 1])
+    plain = costs == [1, 1]
     return run | {
+        "loss_unit": costs[0] if costs[0] == costs[1] else 1.0,
         "counts": counts,
         "headings": {"false_positives": "false +", "false_negatives": "false -"},
         "score_format": "{:,.10g} mistakes" if plain else "a loss of {:,.6g}",

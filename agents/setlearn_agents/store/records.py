@@ -1,6 +1,7 @@
 """What a study keeps. Every field is plain JSON, and together they are the store's format."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 ONLINE, CONSTANT, PRETRAINED, YARDSTICK = "online", "constant", "trained beforehand", "yardstick"
@@ -8,7 +9,12 @@ ONLINE, CONSTANT, PRETRAINED, YARDSTICK = "online", "constant", "trained beforeh
 
 def swept_name(family: str, swept: dict[str, Any]) -> str:
     values = ", ".join(f"{key}={value}" for key, value in swept.items())
-    return f"{family} ({values})" if swept else family
+    return in_utf8(f"{family} ({values})" if swept else family)
+
+
+def in_utf8(text: str) -> str:
+    """A file's name can hold bytes that are no text, and that pandas would refuse."""
+    return text.encode(errors="replace").decode()
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,20 @@ class Pairing:
     key: str
     environment: Description
     agent: Description
+
+
+def told_apart(entries: Sequence[Pairing], marks: Sequence[object]) -> list[Pairing]:
+    """Number the environments that share a name but not a mark, so that no table mixes them."""
+    by_name: dict[str, list[object]] = {}
+    numbered = []
+    for entry, mark in zip(entries, marks, strict=True):
+        environment = entry.environment
+        if mark not in (known := by_name.setdefault(environment.name, [])):
+            known.append(mark)
+        if place := known.index(mark):
+            environment = replace(environment, family=f"{environment.family} #{place + 1}")
+        numbered.append(replace(entry, environment=environment))
+    return numbered
 
 
 @dataclass(frozen=True)
@@ -67,6 +87,8 @@ class Run:
     rounds: list[int] = field(default_factory=list)
     curve: list[float] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    loss_unit: float = 1.0  # the cost of the mistakes in which `bound` counts
+    inputs: dict[str, str | None] = field(default_factory=dict)  # files that a user's code read
 
     # Release 0.1 had these three as fields.
     mistakes = property(lambda run: run.counts.get("mistakes"))
