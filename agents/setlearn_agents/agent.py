@@ -29,6 +29,8 @@ class Agent(ABC):
     """A learner that sees the task, the observations and the rewards, and nothing else."""
 
     problems: ClassVar[tuple[str, ...]] = ANY_PROBLEM
+    revision: ClassVar[int] = 0  # raise it when a built-in agent's plays change: it enters the key
+    trained_beforehand = False  # if so, a study marks it, with its `training_steps`
     feedbacks: ClassVar[tuple[str, ...] | None] = None  # None: any
     needs_realizable: ClassVar[bool] = False  # its bound assumes that some member is never wrong
     ignores_costs: ClassVar[bool] = False

@@ -1,46 +1,61 @@
-"""A value as a key that changes when it does."""
+"""A value as a key that changes when its data or its code does."""
 
 import hashlib
-import inspect
 import json
-import pickle
-from pathlib import Path
+import uuid
 from typing import Any
 
 import cloudpickle
 import numpy as np
 
-from setlearn_gym import InputError, Table
+from setlearn_agents.store.fingerprint import Fingerprint
+from setlearn_agents.store.origins import DEPENDENCIES, OURS, package_of
+from setlearn_gym import Table
+
+_settled: dict[str, str] = {}
+
+
+class Key:
+    """`own` names the user's modules whose code the value holds, and `libraries` the packages
+    that are neither theirs nor our dependencies.
+
+    If the value cannot be looked into, `doubt` says why, and `text` is one that no run has.
+    """
+
+    def __init__(self, value: object) -> None:
+        self.own: set[str] = set()
+        self.libraries: set[str] = set()
+        self.doubt = ""
+        text = json.dumps(value, sort_keys=True, default=self._stand_in)
+        self._hash = hashlib.sha256(text.encode()).hexdigest()[:32]
+        self.text = _settled.get(self._hash, self._hash)
+
+    def settle(self, value: object) -> None:
+        """The value has played. What that changed in it, such as a cache, makes no run stale."""
+        if self.own and not self.doubt:
+            _settled[Key(value)._hash] = self.text
+
+    def _stand_in(self, value: Any) -> object:
+        if isinstance(value, Table):
+            return {"table": value.digest, "features": value.feature_names}
+        if isinstance(value, np.generic):
+            return value.item()
+        if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+            return [str(value.dtype), value.shape, self._stand_in(value.tobytes())]
+        if isinstance(value, bytes):
+            return hashlib.sha256(value).hexdigest()
+        try:
+            found = Fingerprint(value)
+            self.own |= found.own
+            self.libraries |= found.libraries - {*DEPENDENCIES}
+            built_in = package_of(type(value).__module__) in (*OURS, "builtins")
+            if built_in and not (found.own or found.revised or found.libraries - {"numpy"}):
+                return [self._stand_in(cloudpickle.dumps(value)), None]  # as stores of format 1
+            return found.text
+        except Exception as error:  # whatever a user's object raises when it is taken apart
+            self.doubt = str(error) or type(error).__name__
+            return uuid.uuid4().hex
 
 
 def digest(value: object) -> str:
-    text = json.dumps(value, sort_keys=True, default=_stand_in)
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
-
-
-def _stand_in(value: object) -> object:
-    if isinstance(value, Table):
-        return {"table": value.digest, "features": value.feature_names}
-    if isinstance(value, np.generic):
-        return value.item()
-    if isinstance(value, np.ndarray):
-        return [str(value.dtype), value.shape, _stand_in(value.tobytes())]
-    if isinstance(value, bytes):
-        return hashlib.sha256(value).hexdigest()
-    try:
-        state = cloudpickle.dumps(value)
-    except (TypeError, pickle.PicklingError) as error:
-        raise InputError(
-            f"each run needs a copy of the {type(value).__name__}, but: {error}; give its class"
-        ) from error
-    return [_stand_in(state), _code_of(value if hasattr(value, "__qualname__") else type(value))]
-
-
-def _code_of(factory: Any) -> str | None:
-    """A hash of the file that defines a user's class, so that an edit makes its runs stale."""
-    if str(factory.__module__).partition(".")[0] in ("setlearn_agents", "setlearn_gym"):
-        return None
-    try:
-        return hashlib.sha256(Path(inspect.getfile(factory)).read_bytes()).hexdigest()
-    except (TypeError, OSError):  # it was typed at a prompt, and so its pickle holds its code
-        return None
+    return Key(value).text
