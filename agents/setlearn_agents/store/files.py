@@ -2,6 +2,7 @@
 
 import os
 import uuid
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,8 +16,28 @@ class StoreError(InputError):
 def make_folder(path: Path) -> None:
     try:
         path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make the folder {path}: {error.strerror}") from None
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise InputError(f"cannot make the folder {path}: {cause}") from None
+
+
+def check_outputs(folder: Path, marks: Mapping[str, bytes | None], vouched: bool = False) -> None:
+    """Refuse to replace a file that we did not write.
+
+    Each of ours has its mark near its start. One without a mark is ours if another is, or if the
+    caller has `vouched` for the folder.
+    """
+    starts = {}
+    for name in marks:
+        with suppress(OSError), (folder / name).open("rb") as file:
+            starts[name] = file.read(400)
+    ours = {name for name, start in starts.items() if (mark := marks[name]) and mark in start}
+    for name, start in starts.items():
+        if start and name not in ours and (marks[name] or not (ours or vouched)):
+            raise InputError(
+                f"{folder / name} was not written by this command, and would be lost; "
+                "move it, or choose another folder"
+            )
 
 
 def write_atomically(path: Path, contents: bytes) -> None:

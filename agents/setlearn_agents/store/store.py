@@ -2,17 +2,29 @@
 
 import json
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from setlearn_agents.store import format_1
-from setlearn_agents.store.files import write_atomically
-from setlearn_agents.store.records import Description, Manifest, Pairing, Run
+from setlearn_agents.store.files import StoreError, check_outputs, write_atomically
+from setlearn_agents.store.records import Description, Manifest, Pairing, Run, told_apart
+from setlearn_agents.store.soundness import DAMAGE, lacking, read_run
 from setlearn_gym import InputError
 
 FORMAT = 2
+# The reports, and what stands near the start of each.
+OUTPUTS = {
+    "runs.csv": b"environment,agent,seed,regret,",
+    "report.html": b"default-src 'none'; img-src data:;",
+    "regret.png": None,
+}
+
+
+class LaterFormatError(InputError):
+    """A later release wrote the file."""
 
 
 class Store:
@@ -21,9 +33,19 @@ class Store:
         self.damaged: list[Path] = []
         self._manifest = self.folder / "study.json"
 
+    def check_folder(self) -> None:
+        """Refuse to write over a file that is no study's, or over a later release's study."""
+        has_runs = any(self.folder.glob("runs/" + "[0-9a-f]" * 32 + "-*.json"))
+        check_outputs(self.folder, OUTPUTS, vouched=has_runs)
+        try:
+            self._read(self._manifest)
+        except LaterFormatError:
+            raise
+        except (OSError, *DAMAGE):
+            if not has_runs:
+                check_outputs(self.folder, {self._manifest.name: b'{"format": '})
+
     def save_manifest(self, manifest: Manifest) -> None:
-        with suppress(OSError, json.JSONDecodeError, UnicodeError):
-            self._read(self._manifest)  # never write over a later release's study
         self._write(self._manifest, asdict(manifest))
 
     def manifest(self) -> Manifest:
@@ -35,10 +57,15 @@ class Store:
                 )
                 for entry in fields.pop("entries")
             ]
-            return Manifest(entries=entries, **fields)
+            # Release 0.1 let two environments have one name.
+            marks = [(entry.environment.arguments, entry.environment.about) for entry in entries]
+            fields["seeds"] = [int(seed) for seed in fields["seeds"]]
+            return Manifest(entries=told_apart(entries, marks), **fields)
+        except LaterFormatError:
+            raise
         except OSError:
             raise InputError(f"{self.folder} holds no study: it has no study.json") from None
-        except (json.JSONDecodeError, UnicodeError, KeyError, TypeError):
+        except DAMAGE:
             raise InputError(
                 f"{self._manifest} is damaged; run the study's command again, which keeps its runs"
             ) from None
@@ -51,14 +78,39 @@ class Store:
         path = self._path(pairing.key, seed)
         try:
             fields, version = self._read(path)
-            return Run(
-                **(format_1.upgrade(fields, pairing.environment) if version == 1 else fields)
-            )
+            if version == 1:
+                fields = format_1.upgrade(fields, pairing.environment)
+            run = read_run(fields)
+            if (run.key, run.seed) == (pairing.key, seed) and (version == 1 or not lacking(fields)):
+                return run
+        except LaterFormatError:
+            raise
         except (FileNotFoundError, NotADirectoryError):
             return None
-        except (OSError, json.JSONDecodeError, UnicodeError, TypeError):
-            self.damaged.append(path)
-            return None
+        except (OSError, *DAMAGE):
+            pass
+        self.damaged.append(path)
+        return None
+
+    def forget(self, key: str, seed: int) -> None:
+        try:
+            self._path(key, seed).unlink(missing_ok=True)
+        except OSError as error:
+            raise StoreError(f"cannot replace {error.filename}: {error.strerror}") from None
+
+    @contextmanager
+    def watch(self) -> Iterator[bool]:
+        """Whether a process ended in here before, without leaving the block; or is still in it."""
+        mark, new = self.folder / ".playing", not self.folder.exists()
+        before = mark.exists()
+        write_atomically(mark, b"")
+        try:
+            yield before
+        finally:
+            with suppress(OSError):
+                mark.unlink()
+                if new:
+                    self.folder.rmdir()  # if it is still empty
 
     def _path(self, key: str, seed: int) -> Path:
         return self.folder / "runs" / f"{key}-{seed}.json"
@@ -68,10 +120,9 @@ class Store:
 
     def _read(self, path: Path) -> tuple[dict[str, Any], int]:
         fields = json.loads(path.read_bytes())
-        version = fields.pop("format", None) if isinstance(fields, dict) else None
-        if version is None or version not in range(1, FORMAT + 1):
-            raise InputError(
+        if (version := fields.pop("format")) > FORMAT:
+            raise LaterFormatError(
                 f"{path} has format {version}, but this release reads formats up to {FORMAT}; "
                 "upgrade setlearn-gym, or choose another folder"
             )
-        return dict(fields), int(version)
+        return fields, version
