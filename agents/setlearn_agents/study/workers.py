@@ -1,120 +1,151 @@
-"""Where runs are played, to the same results: here, in other processes, or on a Dask cluster."""
+"""Runs played in other processes of this machine, to the same results."""
 
-import inspect
 import os
+import pickle
+import subprocess
 import sys
 import threading
 import time
-from collections.abc import Generator, Sequence
-from concurrent.futures import BrokenExecutor
-from functools import cache
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from typing import Any
 
-import cloudpickle
+from joblib import cpu_count
 
 from setlearn_agents.store.records import Run
+from setlearn_agents.study.packing import call_packed, pack
 from setlearn_agents.study.plan import Job
-from setlearn_agents.study.play import play, versions
+from setlearn_agents.study.play import failed, play
 from setlearn_agents.study.printable import describe
 from setlearn_gym import InputError
 from setlearn_gym.checks import whole_number
-from setlearn_gym.errors import MissingExtraError
 
 Work = Sequence[tuple[Job, int]]
 Played = Generator[Run, None, None]
+MAX_PROCESSES = 1024
+_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
 class WorkerError(RuntimeError):
-    """The processes that play the runs were lost."""
+    """A process that plays runs was lost, or could not take up its job."""
 
 
 def process_count(jobs: int) -> int:
     """-1 stands for one process on each core."""
-    return -1 if jobs == -1 else whole_number("jobs", jobs)
+    return int(cpu_count()) if jobs == -1 else whole_number("jobs", jobs, limit=MAX_PROCESSES)
 
 
-def locally(runs: Work, processes: int) -> Played:
-    """Each result as soon as it is ready."""
-    if processes == 1:
-        yield from (play(job, seed) for job, seed in runs)
-        return
+class Worker:
+    """One process, which takes one call at a time, so that its death has one cause.
 
-    from joblib import Parallel, delayed
+    The usual pools cannot say which call killed them, and outlive a study with its code loaded.
+    This process is outside the terminal's group, so Ctrl-C reaches the study alone.
+    """
 
-    pool = Parallel(processes, return_as="generator_unordered")
+    def __init__(self, threads: int = 1) -> None:
+        self._variables = dict.fromkeys(_THREADS, str(threads)) | dict(os.environ)
+        self._variables["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
+        self._process: Any = None
+        self._holds: list[object] = [None, None]
+
+    def send(self, function: Callable[..., Any], job: Job, *more: Any) -> None:
+        if self._process is None:
+            self._holds = [None, None]
+            self._process = subprocess.Popen(
+                [sys.executable, "-c", f"import {__name__} as w; w.serve()"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=self._variables,
+                start_new_session=True,
+            )
+        specs: list[Any] = [job.environment, job.agent]
+        new = [None if a is b else pack(a) for a, b in zip(specs, self._holds, strict=True)]
+        self._holds, self._message = specs, (function, new, more)
+
+    def receive(self) -> Any:
+        process = self._process
+        try:
+            pickle.dump(self._message, process.stdin)
+            process.stdin.flush()
+            result = pickle.load(process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            status = process.wait()
+            self.close()
+            hint = ", perhaps for lack of memory" * (status == -9)
+            raise WorkerError(f"its process ended with status {status}{hint}") from None
+        if isinstance(result, WorkerError):
+            raise result
+        return result
+
+    def close(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.kill()
+            with suppress(OSError), process:
+                pass
+
+
+def in_processes(runs: Work, processes: int) -> Played:
+    """Each result as soon as it is ready. A run that ends its process fails alone."""
+    workers = [Worker(max(1, cpu_count() // processes)) for _ in range(min(processes, len(runs)))]
+    left = iter(runs)
+    busy: dict[Future[Run], tuple[Worker, Job, int]] = {}
+
+    def occupy(worker: Worker) -> None:
+        if run := next(left, None):
+            worker.send(play, *run)
+            busy[threads.submit(worker.receive)] = worker, *run
+
+    with ThreadPoolExecutor(processes) as threads:
+        try:
+            for worker in workers:
+                occupy(worker)
+            while busy:
+                for future in wait(busy, return_when=FIRST_COMPLETED).done:
+                    worker, job, seed = busy.pop(future)
+                    occupy(worker)
+                    error = future.exception()
+                    yield failed(job, seed, str(error)) if error else future.result()
+        finally:
+            for worker in workers:
+                worker.close()
+
+
+def refusal_apart(worker: Worker, job: Job) -> InputError | None:
+    """A job's refusal, asked in another process. If that ends, the job's runs will say so."""
+    job.made()  # a bad environment is no refusal of the agent's
+    worker.send(Job.refusal, job)
     try:
-        yield from pool(delayed(_play_for)(os.getpid(), job, seed) for job, seed in runs)
-    except BrokenExecutor:
-        raise WorkerError("a worker process died, perhaps for lack of memory") from None
+        refusal: InputError | None = worker.receive()
+    except WorkerError:
+        return None
+    return refusal
 
 
-def _play_for(parent: int, job: Job, seed: int) -> Run:
-    if parent != os.getpid():
-        _end_with_parent()
-    return play(job, seed)
-
-
-@cache
-def _end_with_parent() -> None:
-    """A worker whose study was killed would otherwise play on, and then idle for minutes."""
-    parent = os.getppid()
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def on_cluster(runs: Work, address: str) -> Played:
-    """Tables, models and the user's own classes travel with the jobs, so no disk need be shared."""
-    try:
-        import distributed
-    except ImportError as error:
-        raise MissingExtraError.of("dask", "--scheduler") from error
-    try:
-        client = distributed.Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
-    return _gather(client, runs, address)
-
-
-def _gather(client: Any, runs: Work, address: str) -> Played:
-    from distributed import as_completed
-
-    with client:
-        jobs = dict.fromkeys(job for job, _ in runs)
-        _pickle_own_modules_by_value(jobs)
-        # A task, unlike scattered data, is computed again if the worker that held it dies.
-        sent = {job: client.submit(bytes, cloudpickle.dumps(job), pure=False) for job in jobs}
-        waiting = {
-            client.submit(_unpack_and_play, sent[job], seed, pure=False): (job, seed)
-            for job, seed in runs
-        }
-        for future in as_completed(list(waiting), loop=client.loop):
-            job, seed = waiting.pop(future)
-            if future.cancelled():
-                raise WorkerError(f"the Dask scheduler at {address} was lost")
+def serve() -> None:
+    """The worker's side. What an agent prints goes to standard error."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
+    held: list[Any] = [None, None]
+    with suppress(OSError, EOFError, pickle.UnpicklingError):  # the study has gone
+        while True:
+            function, new, more = pickle.load(requests)
+            held = [fresh or old for fresh, old in zip(new, held, strict=True)]
             try:
-                result = future.result()
-            except Exception as error:  # such as a run that killed one worker after another
-                result = Run(job.pairing.key, seed, 0.0, versions(), describe(error))
-            future.release()
-            yield result
+                result = call_packed(function, *held, *more)
+            except Exception as error:
+                result = WorkerError(describe(error))
+            sys.stdout.flush()
+            pickle.dump(result, replies)
+            replies.flush()
+    os._exit(0)
 
 
-def _unpack_and_play(job: bytes, seed: int) -> Run:
-    return play(cloudpickle.loads(job), seed)
-
-
-def _pickle_own_modules_by_value(jobs: dict[Job, None]) -> None:
-    for job in jobs:
-        environment = job.environment
-        values = [*environment.arguments.values(), *environment.registered.kwargs.values()]
-        for kind in (job.agent.factory, environment.registered.entry_point, *map(type, values)):
-            module = inspect.getmodule(kind)
-            file = getattr(module, "__file__", None) or sys.prefix
-            installed = file.startswith((sys.prefix, sys.base_prefix))
-            if module and not installed and not module.__name__.startswith("setlearn_"):
-                cloudpickle.register_pickle_by_value(module)
+def _end_with(parent: int) -> None:
+    """A worker whose study was killed would otherwise finish its run first."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)

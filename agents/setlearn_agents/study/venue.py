@@ -1,0 +1,54 @@
+"""Where each run of a study is played: here, in other processes, or on a cluster."""
+
+from functools import cache
+
+from setlearn_agents.study.cluster import on_cluster
+from setlearn_agents.study.packing import can_travel
+from setlearn_agents.study.plan import Job
+from setlearn_agents.study.play import play
+from setlearn_agents.study.workers import Played, Work, Worker, in_processes, refusal_apart
+from setlearn_gym import InputError
+
+
+class Venue:
+    """With one process the runs stay in this one, unless it is `wary` of the user's code."""
+
+    def __init__(self, processes: int, scheduler: str | None, wary: bool) -> None:
+        self.processes, self.scheduler = processes, scheduler
+        self.away = processes > 1 or bool(scheduler) or wary
+        self.remarks: list[str] = []
+        self._can_travel, self._asker = cache(can_travel), Worker()
+        self._here: set[Job] = set()
+
+    def refusal(self, job: Job) -> InputError | None:
+        if job.modules and self._travels(job):
+            return refusal_apart(self._asker, job)
+        self._here.add(job)
+        return job.refusal()
+
+    def play(self, runs: Work) -> Played:
+        self._asker.close()
+        sent = [run for run in runs if self._travels(run[0])]
+        kept = [run for run in runs if not self._travels(run[0])]
+        if self.away:
+            names = dict.fromkeys(job.agent.description.name for job, _ in kept)
+            self.remarks += [
+                f"{name} cannot be pickled, so it played in one process" for name in names
+            ]
+        played = in_processes(sent, self.processes)
+        if self.scheduler:
+            played = on_cluster(sent, self.scheduler)
+        return _both(played, kept)
+
+    def close(self) -> None:
+        self._asker.close()
+        for spec in {spec for job in self._here for spec in (job.environment, job.agent)}:
+            spec.identity.settle(spec.contents)
+
+    def _travels(self, job: Job) -> bool:
+        return self.away and self._can_travel(job.environment) and self._can_travel(job.agent)
+
+
+def _both(played: Played, kept: Work) -> Played:
+    yield from played
+    yield from (play(job, seed) for job, seed in kept)
