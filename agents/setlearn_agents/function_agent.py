@@ -34,6 +34,7 @@ class FunctionAgent(Agent):
         self.function, self.wrappers = function, read_wrappers(wrappers)
         self._wrapped = not self.wrappers
         if training_steps is not None:
+            self.trained_beforehand = True
             self.training_steps = whole_number("training_steps", training_steps, least=0)
 
     def wrap_env(self, env: Env) -> Env:

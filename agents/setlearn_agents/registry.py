@@ -32,6 +32,7 @@ from setlearn_agents.sets.probe import Probe
 from setlearn_agents.sets.reinforce import Reinforce
 from setlearn_agents.sets.soa_reduction import SOAReduction
 from setlearn_gym import APPLES, SETS, InputError
+from setlearn_gym.checks import read_flags
 from setlearn_gym.task import Task
 
 AGENTS: dict[str, type[Agent]] = {
@@ -64,6 +65,7 @@ AGENTS: dict[str, type[Agent]] = {
     "random": Random,
 }
 ONLINE_RL = ("ppo", "a2c", "dqn")
+MODEL_REVISION = 1  # `ModelAgent`'s, which a study must know without importing torch
 LINE_UPS = {SETS: SET_LINE_UP, APPLES: APPLE_LINE_UP}
 
 
@@ -87,7 +89,7 @@ def build_agent(name: str, factory: Callable[..., Agent], params: dict[str, Any]
     except TypeError as error:
         known = ", ".join(signature.parameters) or "no parameters"
         raise InputError(f"the agent {name}: {error}; it takes {known}") from None
-    agent = factory(**params)
+    agent = factory(**read_flags(signature.parameters, params))
     check_agent(name, agent)
     return agent
 
@@ -103,8 +105,9 @@ def find_agent(name: str) -> Callable[..., Agent]:
         raise InputError(f"unknown agent {name!r}; use one of {known}, or module:Class")
     try:
         factory: Callable[..., Agent] = getattr(importlib.import_module(module), attribute)
-    except (ImportError, AttributeError, SyntaxError) as error:
-        raise InputError(f"cannot load the agent {name}: {error}") from error
+    except (Exception, SystemExit) as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise InputError(f"cannot load the agent {name}: {cause}") from error
     if not callable(factory):
         raise InputError(f"the agent {name} is {factory!r}, not a class")
     return factory

@@ -37,7 +37,7 @@ def _named(name: str) -> Any:
         if ":" in name:
             return pkgutil.resolve_name(name)
         return getattr(setlearn_gym.wrappers, name, None) or getattr(gym.wrappers, name)
-    except (ImportError, AttributeError, SyntaxError, ValueError) as error:
+    except (Exception, SystemExit) as error:
         raise InputError(f"cannot load the wrapper {name}: {error}") from error
 
 

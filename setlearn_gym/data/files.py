@@ -33,7 +33,7 @@ def read_table(
     sheet that has one. The separator and the decimal mark are taken from the file, and the
     encoding never is. For the other arguments, see `Table.from_frame`.
     """
-    file = Path(path).expanduser()
+    file = Path(os.path.expanduser(path))  # noqa: PTH111  (it leaves an unknown ~user)
     if decimal is not None:
         choice("decimal", decimal, OTHER_MARK)
     with _explained(file, encoding):
@@ -51,7 +51,7 @@ def read_table(
 
 def read_matrix(path: str | os.PathLike[str], *, encoding: str = "utf-8") -> Mask:
     """Read a class from a text file with one row of 0 and 1 for each member."""
-    file = Path(path).expanduser()
+    file = Path(os.path.expanduser(path))  # noqa: PTH111  (it leaves an unknown ~user)
     with _explained(file, encoding), open_text(file, encoding) as text:
         return parse_matrix(text)
 

@@ -12,8 +12,8 @@ class Slow(Agent):
 
     problems = (APPLES,)
 
-    def __init__(self, seconds=0.02, chance=0.5):
-        self.seconds, self.chance = seconds, chance
+    def __init__(self, seconds=0.02, chance=0.5, eager=False):
+        self.seconds, self.chance, self.eager = seconds, chance, eager
 
     def start(self):
         time.sleep(self.seconds)
@@ -33,4 +33,9 @@ class Flaky(Agent):
 
 class Fatal(Agent):
     def act(self, observation):
+        os._exit(1)
+
+
+class Stillborn(Fatal):
+    def __init__(self):
         os._exit(1)

@@ -14,6 +14,7 @@ from setlearn_agents.cli.pretrain import pretrain
 from setlearn_agents.cli.reproduce import reproduce
 from setlearn_agents.cli.studies import report, run
 from setlearn_agents.cli.train import train
+from setlearn_agents.report.text import plain
 from setlearn_gym import InputError, __version__
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -40,15 +41,27 @@ def main(arguments: Sequence[str] | None = None) -> int:
         getattr(stream, "reconfigure", dict)(errors="backslashreplace")
     # joblib replaces a worker whose memory has grown, and loses nothing by it.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {plain(str(message))}\n"
     words = sys.argv[1:] if arguments is None else list(arguments)
     try:
         return int(app(words, prog_name="setlearn", standalone_mode=False, obj=words) or 0)
     except (InputError, MemoryError) as error:
         message = str(error) if isinstance(error, InputError) else f"out of memory: {error}"
+    except OSError as error:
+        message = f"{error.filename or 'cannot write the output'}: {error.strerror or error}"
+        _drop_unwritten_output()
     except Exception as error:
         # Click's usage errors, whose class lives in another module from one Typer to the next.
         if not hasattr(error, "format_message"):
             raise
         message = f"{error.format_message()} (see --help)"
-    print("error:", " ".join(message.splitlines()), file=sys.stderr)
+    print("error:", plain(" ".join(message.splitlines())), file=sys.stderr)
     return 2
+
+
+def _drop_unwritten_output() -> None:
+    """Python would try it again on its way out, and complain a second time."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -60,6 +60,7 @@ def compare(
     settings: options.Settings = None,
     jobs: options.Jobs = 1,
     scheduler: options.Scheduler = None,
+    fresh: options.Fresh = False,
 ) -> None:
     """Compare agents, and the constant policies, on the same targets and streams."""
     from setlearn_agents.study.arguments import Reader
@@ -86,4 +87,4 @@ def compare(
     typed = options.typed_arguments(context, flags, settings)
     arguments = Reader(find_environment(env)).resolve(typed)
     plan = comparison(env, agents, seeds, arguments, options.command_line(context))
-    execute(plan, out, jobs, scheduler)
+    execute(plan, out, jobs, scheduler, fresh)

@@ -38,6 +38,7 @@ Settings = Annotated[
 Encoding = Annotated[str | None, Option(help="The text file's encoding.  [default: utf-8]")]
 Out = Annotated[Path, Option(metavar="DIR", help="The folder to write to.")]
 Jobs = Annotated[int, Option(help="Processes to run in; -1 for one on each core.")]
+Fresh = Annotated[bool, Option("--fresh", help="Play every run again, whatever is stored.")]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster of this scheduler.")
 ]
@@ -66,5 +67,5 @@ def typed_arguments(
 
 
 def command_line(context: typer.Context) -> str:
-    """The command as it was typed, quoted for a shell."""
-    return shlex.join(["setlearn", *(context.obj or [])])
+    """The command as it was typed, quoted for a shell. Without --fresh it resumes too."""
+    return shlex.join(["setlearn", *(word for word in context.obj or [] if word != "--fresh")])

@@ -20,8 +20,9 @@ def pretrain(
 ) -> None:
     """Train the agent `pretrained` again, on synthetic tables."""
     from setlearn_agents import rl
-    from setlearn_agents.store.files import make_folder, write_atomically
+    from setlearn_agents.store.files import check_outputs, make_folder, write_atomically
 
+    check_outputs(out, {"pretrained.npz": b"steps.npy"})
     make_folder(out)
     with progress_bar("training") as progress:
         network = rl.pretrain(steps, seed, progress)

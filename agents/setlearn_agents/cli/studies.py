@@ -29,14 +29,14 @@ def run(
     seeds: Annotated[int | None, Option(help="Run seeds 0..N-1, whatever the file says.")] = None,
     jobs: options.Jobs = 1,
     scheduler: options.Scheduler = None,
+    fresh: options.Fresh = False,
 ) -> None:
     """Run a study file. The same command resumes it."""
     from setlearn_agents.study import read_study_file
 
     guests, command = comma_list(agents), options.command_line(context)
-    execute(
-        read_study_file(study, seeds=seeds, guests=guests, command=command), out, jobs, scheduler
-    )
+    plan = read_study_file(study, seeds=seeds, guests=guests, command=command)
+    execute(plan, out, jobs, scheduler, fresh)
 
 
 def report(folder: Annotated[Path, Argument(metavar="DIR", help="A study's folder.")]) -> None:
@@ -48,7 +48,9 @@ def report(folder: Annotated[Path, Argument(metavar="DIR", help="A study's folde
     show_study(study, folder)
 
 
-def execute(plan: "Plan", out: Path, jobs: int = 1, scheduler: str | None = None) -> None:
+def execute(
+    plan: "Plan", out: Path, jobs: int = 1, scheduler: str | None = None, fresh: bool = False
+) -> None:
     from setlearn_agents.store.files import StoreError
     from setlearn_agents.study import run_study
     from setlearn_agents.study.workers import WorkerError
@@ -57,9 +59,12 @@ def execute(plan: "Plan", out: Path, jobs: int = 1, scheduler: str | None = None
         if about:
             say(about)
     kept = f"the finished runs are kept in {out}, and the same command resumes"
+    kept += " without --fresh" * fresh
     try:
         with progress_bar("runs") as progress:
-            study = run_study(plan, out, jobs=jobs, scheduler=scheduler, progress=progress)
+            study = run_study(
+                plan, out, jobs=jobs, scheduler=scheduler, fresh=fresh, progress=progress
+            )
     except KeyboardInterrupt:
         print(f"interrupted: {kept}", file=sys.stderr)
         raise typer.Exit(130) from None

@@ -15,6 +15,13 @@ from setlearn_agents.cli.studies import execute
 if TYPE_CHECKING:
     from setlearn_agents.rl import Training
 
+_OUTPUTS = {
+    "learning.csv": b"steps,training,held_out",
+    "targets.json": b'{"training": [[',
+    "model.zip": None,
+    "learning.png": None,
+}
+
 
 def train(
     context: typer.Context,
@@ -45,7 +52,8 @@ def train(
 ) -> None:
     """Train a policy across episodes, and score it on held-out targets and on the whole class."""
     from setlearn_agents import rl
-    from setlearn_agents.store.files import make_folder
+    from setlearn_agents.store.files import check_outputs, make_folder
+    from setlearn_agents.store.store import Store
     from setlearn_agents.study.agent_spec import AgentSpec
     from setlearn_agents.study.arguments import Reader
     from setlearn_agents.study.environment_spec import (
@@ -62,6 +70,8 @@ def train(
     check_names(registered, arguments)
     whole = EnvironmentSpec.of(registered, arguments, "the whole class")
     chosen = read_seeds(seeds)
+    Store(out).check_folder()
+    check_outputs(out, _OUTPUTS)
     make_folder(out)
     with progress_bar("training") as progress:
         training = rl.train(
@@ -99,7 +109,7 @@ def _save(training: "Training", out: Path) -> None:
     training.model.save(model)
     parts = {"training": training.training_targets, "held_out": training.held_out_targets}
     targets = {name: masks.astype(int).tolist() for name, masks in parts.items()}
-    write_atomically(out / "model.zip", model.getvalue())
     write_atomically(out / "targets.json", json.dumps(targets).encode())
+    write_atomically(out / "model.zip", model.getvalue())
     write_atomically(out / "learning.csv", csv_bytes(training.curve))
     write_atomically(out / "learning.png", learning_picture(training.curve))

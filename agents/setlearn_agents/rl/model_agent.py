@@ -9,6 +9,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
 from setlearn_agents.agent import Agent
 from setlearn_agents.line_up import check_width
+from setlearn_agents.registry import MODEL_REVISION
 from setlearn_agents.rl import score_actions
 from setlearn_agents.rl.model_views import ADVICE, find_view, fits
 from setlearn_agents.rl.normalization import Normalizer, find_normalizer
@@ -33,6 +34,7 @@ class ModelAgent(Agent):
     saved model. `normalize` is its `VecNormalize`, or the file of that, or False for none.
     """
 
+    revision, trained_beforehand = MODEL_REVISION, True
     wrappers: list[Wrapper] | None = None
     normalizer: Normalizer | None = None
     _direct = False  # the environment has the model's spaces, so nothing is left to convert

@@ -67,7 +67,7 @@ class Pretrained(SetAgent):
     ) -> None:
         if action is None:
             self.policy = Network.read(SHIPPED if weights is None else weights)
-            self.training_steps = self.policy.steps
+            self.trained_beforehand, self.training_steps = True, self.policy.steps
             return
         if weights is not None:
             raise InputError("pretrained takes weights or a fixed action, not both")

@@ -1,6 +1,7 @@
 """Whatever can enter a study: an agent, an online RL learner, or a saved model."""
 
 import copy
+import pickle
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,11 +11,20 @@ from typing import Any
 import gymnasium as gym
 
 from setlearn_agents.agent import ANY_PROBLEM, run_episode, seat
-from setlearn_agents.registry import AGENTS, ONLINE_RL, build_agent, check_agent, find_agent
-from setlearn_agents.sets.pretrained import Pretrained
-from setlearn_agents.store.keys import digest
+from setlearn_agents.registry import (
+    AGENTS,
+    MODEL_REVISION,
+    ONLINE_RL,
+    build_agent,
+    check_agent,
+    find_agent,
+)
+from setlearn_agents.sets.pretrained import SHIPPED, Pretrained
+from setlearn_agents.store.fingerprint import revision_of
+from setlearn_agents.store.keys import Key
 from setlearn_agents.store.records import Description
 from setlearn_agents.study.printable import printable
+from setlearn_agents.study.spelling import made_with
 from setlearn_gym import InputError
 from setlearn_gym.checks import choice
 from setlearn_gym.wrappers import Episode
@@ -57,7 +67,11 @@ class AgentSpec:
             raise InputError(f"{name} takes no parameters")
         fixed = printable({key: value for key, value in shown.items() if key not in swept})
         family = label or " ".join([name, *(f"{key}={value}" for key, value in fixed.items())])
-        description = Description(family, name, printable(shown), printable(swept))
+        about = ""
+        if given is agent and not isinstance(agent, bytes):
+            about = "an object made in Python" if (made := made_with(agent)) is None else ""
+            shown = made or {}
+        description = Description(family, name, printable(shown), printable(swept), about)
         return cls(description, dict(params), factory, given)
 
     @property
@@ -74,11 +88,30 @@ class AgentSpec:
         return ours or getattr(self.factory, "needs_plain_spaces", False)
 
     @cached_property
+    def identity(self) -> Key:
+        return Key(self.contents)
+
+    @property
     def key(self) -> str:
+        return self.identity.text
+
+    @property
+    def modules(self) -> set[str]:
+        """Where its code is from, but for the built-in agents."""
+        named = {self.name.partition(":")[0]} if ":" in self.name and self.given is None else set()
+        return self.identity.own | self.identity.libraries | named
+
+    @property
+    def contents(self) -> object:
+        """All that decides how it plays."""
+        if isinstance(self.given, bytes):
+            return [self.given, self.params, MODEL_REVISION]
         if self.given is not None:
-            return digest([self.given, self.params] if self.params else self.given)
-        ours = self.name in ONLINE_RL or self.factory is AGENTS.get(self.name)
-        return digest([self.name, self.params, None if ours else self.factory])
+            return self.given
+        if self.name not in ONLINE_RL and self.factory is not AGENTS.get(self.name):
+            return [self.name, self.params, self.factory]
+        weights = [SHIPPED.read_bytes()] if self.factory is Pretrained else []
+        return [self.name, self.params, revision_of(self.factory) or None, *weights]
 
     def build(self) -> Any:
         if isinstance(self.given, bytes):
@@ -86,7 +119,12 @@ class AgentSpec:
 
             return ModelAgent(self.given, **self.params)
         if self.given is not None:
-            return copy.deepcopy(self.given)
+            try:
+                return copy.deepcopy(self.given)
+            except (TypeError, copy.Error, pickle.PickleError) as error:
+                raise InputError(
+                    f"each run needs a copy of the {self.name}, but: {error}; give its class"
+                ) from error
         if self.name in ONLINE_RL:
             from setlearn_agents.rl import OnlineLearner
 
@@ -124,5 +162,6 @@ def _find(agent: Any, folder: Path) -> tuple[str, Any, Any]:
 def _read(folder: Path, name: str | Path) -> bytes:
     try:
         return (folder / name).read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read the model {name}: {error.strerror}") from None
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise InputError(f"cannot read the model {name}: {cause}") from None

@@ -1,5 +1,6 @@
 """From what a user types, on a command line or in a study file, to an environment's arguments."""
 
+import os
 import re
 import warnings
 from collections.abc import Mapping
@@ -8,9 +9,9 @@ from typing import Any
 
 from gymnasium.envs.registration import EnvSpec
 
-from setlearn_agents.study.environment_spec import check_names, typed_as
+from setlearn_agents.study.environment_spec import check_names, parameters, typed_as
 from setlearn_gym import InputError, Table, TableWarning, read_matrix, read_table
-from setlearn_gym.checks import comma_list, wrong
+from setlearn_gym.checks import comma_list, read_flags, wrong
 from setlearn_gym.data import BUNDLED
 from setlearn_gym.limits import MAX_ITEMS, check_limit
 
@@ -49,10 +50,10 @@ class Reader:
                 unused.clear()
         if unused:
             raise InputError(f"{min(unused)} applies only when data names a file")
-        return arguments
+        return read_flags(parameters(self.registered), arguments)
 
     def _table(self, key: str, name: str, reading: dict[str, Any]) -> Table:
-        if not (self.folder / Path(name).expanduser()).exists():
+        if not os.path.exists(self._path(name)):  # noqa: PTH110  (a Path raises for a long name)
             raise wrong(key, name, f"a file that exists, or one of {', '.join(BUNDLED)}")
         if "label" not in reading:
             raise InputError(f"name the column of labels in {name} with --label (label=)")
@@ -61,10 +62,13 @@ class Reader:
             table: Table = self._read(read_table, name, **reading)
         return table
 
+    def _path(self, name: str) -> Path:
+        return self.folder / os.path.expanduser(name)  # noqa: PTH111  (it leaves an unknown ~user)
+
     def _read(self, read: Any, name: str, **options: Any) -> Any:
         key = repr((read.__name__, name, options))
         if key not in self._files:
-            self._files[key] = read(self.folder / Path(name).expanduser(), **options)
+            self._files[key] = read(self._path(name), **options)
         return self._files[key]
 
 

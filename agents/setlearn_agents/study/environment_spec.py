@@ -13,7 +13,7 @@ from gymnasium.envs.registration import EnvSpec, load_env_creator
 
 from setlearn_agents.line_up import LineUp
 from setlearn_agents.registry import LINE_UPS, line_up_of
-from setlearn_agents.store.keys import digest
+from setlearn_agents.store.keys import Key
 from setlearn_agents.store.records import Description
 from setlearn_agents.study.printable import describe, printable
 from setlearn_agents.wrapping import Wrapper, name_of, read_wrappers
@@ -98,13 +98,25 @@ class EnvironmentSpec:
         return self.registered.kwargs | self.arguments
 
     @cached_property
+    def identity(self) -> Key:
+        return Key(self.contents)
+
+    @property
     def key(self) -> str:
+        return self.identity.text
+
+    @property
+    def modules(self) -> set[str]:
+        return self.identity.own | self.identity.libraries
+
+    @property
+    def contents(self) -> object:
         registered = self.registered
         parts: list[object] = [registered.id, self.arguments]
         parts += _tables(registered, self.arguments) or [None]
         if registered.id not in LINE_UPS:  # a user's id may mean something else tomorrow
             parts += [registered.entry_point, registered.kwargs, registered.max_episode_steps]
-        return digest([*parts, *self.wrappers])
+        return [*parts, *self.wrappers]
 
     @cached_property
     def problem(self) -> str:

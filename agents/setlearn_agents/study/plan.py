@@ -2,15 +2,17 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from numbers import Integral
 
 from setlearn_agents.registry import ONLINE_RL
+from setlearn_agents.store.inputs import files_read
 from setlearn_agents.store.keys import digest
-from setlearn_agents.store.records import Manifest, Pairing
+from setlearn_agents.store.records import Manifest, Pairing, told_apart
 from setlearn_agents.study.agent_spec import AgentSpec
 from setlearn_agents.study.environment_spec import EnvironmentSpec
 from setlearn_agents.wrapping import Env, Wrapper, name_of, split_views, wrap
@@ -37,6 +39,11 @@ class Job:
             parts += [view.revision] if view.revision else []
         return Pairing(digest(parts), self.environment.description, self.agent.description)
 
+    @property
+    def modules(self) -> set[str]:
+        """Those of the user's code that it runs."""
+        return self.environment.modules | self.agent.modules
+
     def made(self) -> tuple[Env, list[str]]:
         """The environment in fresh wrappers, and a note if the agent must do without some."""
         env, wrappers = self.environment.made(), self.environment.wrappers
@@ -48,9 +55,10 @@ class Job:
 
     def refusal(self) -> InputError | None:
         """Why the agent will not play, if it says so. A crash is no refusal, but a failed run."""
-        env, _ = self.made()
+        with files_read(self.modules):
+            env, _ = self.made()
         try:
-            with warnings.catch_warnings():
+            with warnings.catch_warnings(), files_read(self.modules):
                 warnings.simplefilter("ignore")  # each run records them
                 self.agent.check(env)
         except InputError as error:
@@ -84,7 +92,8 @@ class Plan:
             )
 
     def manifest(self) -> Manifest:
-        entries = [job.pairing for job in self.jobs]
+        marks = [job.environment.key for job in self.jobs]
+        entries = told_apart([job.pairing for job in self.jobs], marks)
         return Manifest(self.title, self.command, self.seeds, entries, self.source)
 
 
@@ -105,12 +114,14 @@ def contest(
     ]
 
 
-def checked(plan: Plan, pending: Collection[Job]) -> Plan:
+def checked(
+    plan: Plan, pending: Collection[Job], ask: Callable[[Job], InputError | None] = Job.refusal
+) -> Plan:
     """Offer each pending job to its agent, so that bad input fails now. Guests may sit out."""
     out: dict[Job, InputError] = {}
     for job in pending:
         with _naming(job.environment):
-            if refusal := job.refusal():
+            if refusal := ask(job):
                 if not job.invited:
                     raise refusal
                 out[job] = refusal
@@ -141,7 +152,8 @@ def read_seeds(seeds: object) -> list[int]:
     """0..N-1 for a number N, or else the seeds listed."""
     if isinstance(seeds, Integral | str) or not isinstance(seeds, Iterable):
         return list(range(whole_number("seeds", seeds, limit=MAX_RUNS)))
-    listed = [whole_number("each seed", seed, least=0) for seed in seeds]
+    listed = [whole_number("each seed", seed, least=0) for seed in islice(seeds, MAX_RUNS + 1)]
+    check_limit(len(listed), MAX_RUNS, "the number of seeds, so far,")
     if not listed or len(set(listed)) < len(listed):
         raise wrong("seeds", listed, "a count, or a list of distinct seeds")
     return listed

@@ -11,6 +11,7 @@ import numpy as np
 
 from setlearn_agents import registry
 from setlearn_agents.store import records
+from setlearn_agents.store.inputs import files_read
 from setlearn_agents.store.records import Run
 from setlearn_agents.study.plan import Job
 from setlearn_agents.study.printable import describe
@@ -27,25 +28,31 @@ def versions() -> dict[str, str]:
     return {"python": python_version()} | {name: d.version for name, d in found.items() if d}
 
 
+def failed(job: Job, seed: int, error: str, seconds: float = 0.0) -> Run:
+    return Run(job.pairing.key, seed, seconds, versions(), error)
+
+
 def play(job: Job, seed: int) -> Run:
     """Whatever the agent raises becomes a failed result."""
     start, key, agent = time.perf_counter(), job.pairing.key, job.agent
+    env: Any
     try:
-        env: Any
-        env, notes = job.made()
-        with warnings.catch_warnings(record=True) as caught:
+        with warnings.catch_warnings(record=True) as caught, files_read(job.modules) as inputs:
+            env, notes = job.made()
+            caught.clear()  # making it is not the agent's doing
             warnings.simplefilter("always", UserWarning)
             built = agent.build()
             start = time.perf_counter()
             episode = agent.play(built, env, seed)
         seconds = time.perf_counter() - start
         figures = _figures(built, env.unwrapped.game, episode)
+        figures["inputs"] = inputs
         if job.environment.wrappers:  # no theorem speaks of them
             figures["bound"] = None
+        steps = int(built.training_steps) if getattr(built, "trained_beforehand", False) else None
     except (Exception, SystemExit) as error:
-        return Run(key, seed, time.perf_counter() - start, versions(), describe(error))
+        return failed(job, seed, describe(error), time.perf_counter() - start)
 
-    steps = getattr(built, "training_steps", None)
     kind = records.ONLINE if steps is None else records.PRETRAINED
     line_up = registry.line_up_of(env.unwrapped.task)
     if agent.name in line_up.constants:
@@ -70,10 +77,11 @@ def _figures(agent: Any, game: Game, episode: Episode) -> dict[str, Any]:
         "headings": dict(game.headings),
         "best_score": episode.best_score,
         "score_format": game.score_format,
-        "comparator": game.describe(episode.best_hypothesis),
+        "comparator": str(game.describe(episode.best_hypothesis)),
         "comparator_phrase": game.comparator_phrase,
         "hypotheses": repr(game.task.hypotheses) if isinstance(game.task, ItemTask) else None,
         "bound": bound,
+        "loss_unit": float(game.loss_unit or 1),
         "rounds": rounds.tolist(),
         "curve": episode.regret_curve[rounds - 1].round(6).tolist(),
         "notes": notes,
@@ -90,4 +98,4 @@ def _promise(agent: Any, game: Game, episode: Episode) -> tuple[float | None, li
     if getattr(agent, "needs_realizable", False) and not game.realizable(episode.best_score):
         return None, []
     bound = agent.bound()
-    return None if bound is None else game.loss_unit * bound, []
+    return None if bound is None else float(game.loss_unit * bound), []

@@ -2,11 +2,12 @@
 
 import traceback
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
 
+from setlearn_agents.store.records import in_utf8
 from setlearn_gym import HypothesisClass, Table
 
 
@@ -15,7 +16,9 @@ def printable(arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _printable(value: Any) -> Any:
-    if value is None or isinstance(value, str | int | float):
+    if isinstance(value, str | PurePath):
+        return in_utf8(str(value))
+    if value is None or isinstance(value, int | float):
         return value
     if isinstance(value, Table | HypothesisClass):
         return value.name
@@ -31,6 +34,9 @@ def _printable(value: Any) -> Any:
 
 
 def describe(error: BaseException) -> str:
-    frames = traceback.extract_tb(error.__traceback__)
-    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
-    return f"{type(error).__name__}: {error}{place}"
+    place = ""
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        # Code that has travelled has lost its file's name, but its globals have not.
+        file = frame.f_globals.get("__file__") or frame.f_code.co_filename
+        place = f" ({Path(file).name}, line {line})"
+    return in_utf8(f"{type(error).__name__}: {error}{place}")

@@ -2,19 +2,23 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing
+from contextlib import ExitStack, closing
+from pathlib import Path
 from typing import Any
 
+from setlearn_agents.store.inputs import file_hash
 from setlearn_agents.store.records import Manifest, Run
 from setlearn_agents.store.store import Store
-from setlearn_agents.study import workers
 from setlearn_agents.study.agent_spec import AgentSpec
 from setlearn_agents.study.environment_spec import EnvironmentSpec, find_environment, release
 from setlearn_agents.study.plan import Job, Plan, checked, contest, read_seeds
+from setlearn_agents.study.spelling import spell_call
 from setlearn_agents.study.study import Study
+from setlearn_agents.study.venue import Venue
+from setlearn_agents.study.workers import process_count
 from setlearn_agents.wrapping import read_wrappers
 from setlearn_gym import InputError
-from setlearn_gym.checks import comma_list
+from setlearn_gym.checks import comma_list, flag
 
 Folder = str | os.PathLike[str]
 Results = dict[tuple[str, int], Run]  # by key and seed
@@ -30,14 +34,16 @@ def compare(
     jobs: int = 1,
     scheduler: str | None = None,
     wrappers: Iterable[Any] = (),
+    fresh: bool = False,
     **env_arguments: Any,
 ) -> Study:
     """Play each agent, and the problem's constant policies, on the same targets and streams.
 
     An agent is a name, `module:Class`, the path of a saved SB3 model, or an `Agent`; a mapping
     gives each a label. By default those play that suit the task, with `bayes` where it applies.
-    With `out`, the runs are kept and resumed there, beside the reports. `wrappers` go around the
-    environment, the innermost first; our own agents skip those that change its spaces.
+    With `out`, the runs are kept and resumed there, beside the reports; `fresh` plays them all
+    again. `wrappers` go around the environment, the innermost first; our own agents skip those that
+    change its spaces.
 
     >>> study = compare("AppleTasting-v0", ["version-space"], seeds=3, n_items=4, target=[3])
     >>> study.runs.groupby("agent")["false_negatives"].sum()["version-space"].item()
@@ -46,19 +52,20 @@ def compare(
     if chosen := read_wrappers(wrappers or ()):
         env_arguments["wrappers"] = chosen
     plan = comparison(env_id, agents, seeds, env_arguments)
-    return run_study(plan, out, jobs=jobs, scheduler=scheduler)
+    return run_study(plan, out, jobs=jobs, scheduler=scheduler, fresh=fresh)
 
 
 def comparison(
     env_id: str, agents: Any, seeds: object, arguments: dict[str, Any], command: str = ""
 ) -> Plan:
     environment = EnvironmentSpec.of(find_environment(env_id), arguments)
+    if isinstance(agents, Iterable) and not isinstance(agents, str | Mapping):
+        agents = list(agents)
     specs = None if agents is None else _specs(agents)
     chosen = read_seeds(seeds)
-    names = None if specs is None else [spec.description.name for spec in specs]
-    call = [repr(env_id), repr(names), f"seeds={seeds if isinstance(seeds, int) else chosen}"]
-    call += [f"{key}={value!r}" for key, value in environment.description.arguments.items()]
-    command = command or f"setlearn_agents.compare({', '.join(call)})"
+    if not command:
+        said = len(chosen) if chosen == list(range(len(chosen))) else chosen
+        command = spell_call(compare, env_id, agents, seeds=said, **arguments)
     jobs = contest(environment, specs, yardsticks=agents is None)
     return Plan(environment.description.source, command, chosen, jobs)
 
@@ -79,19 +86,61 @@ def run_study(
     *,
     jobs: int = 1,
     scheduler: str | None = None,
+    fresh: bool = False,
     progress: Progress = lambda done, total: None,
 ) -> Study:
-    """Play the runs that `out` lacks, or that failed, and write the reports there."""
-    processes = workers.process_count(jobs)
-    if scheduler and processes != 1:
+    """Play the runs that `out` lacks, or that failed or are stale, and write the reports there."""
+    processes, fresh = process_count(jobs), flag("fresh", fresh)
+    if scheduler and jobs != 1:
         raise InputError("give jobs or scheduler, not both: a cluster's workers set its size")
     store = None if out is None else Store(out)
-    try:
-        results = _stored(plan.manifest(), store)
-        plan = checked(plan, dict.fromkeys(job for job, _ in _missing(plan, results)))
-        return _finish(plan, results, store, processes, scheduler, progress)
-    finally:
-        release()
+    with ExitStack() as stack:
+        stack.callback(release)
+        if store:
+            store.check_folder()
+        stored = _stored(plan.manifest(), store)
+        results, remarks = ({}, []) if fresh else _still_true(stored)
+        pending = dict.fromkeys(job for job, _ in _missing(plan, results))
+        # If the user's code ended this process last time, it must not get the chance again.
+        own = any(job.modules for job in pending)
+        wary = bool(store and own and stack.enter_context(store.watch()))
+        venue = stack.enter_context(closing(Venue(processes, scheduler, wary)))
+        plan = checked(plan, pending, venue.refusal)
+        if store:
+            remarks += [
+                f"{path} was damaged, so that run was played again" for path in store.damaged
+            ]
+            remarks += _doubts(plan)
+            store.save_manifest(plan.manifest())
+            for run in stored.keys() - results.keys():  # or a report could mix them with the new
+                store.forget(*run)
+        _finish(plan, results, store, venue, progress)
+
+    study = Study(plan.manifest(), results, plan.remarks + remarks + venue.remarks)
+    if store:
+        study.save(store.folder)
+    return study
+
+
+def _still_true(stored: Results) -> tuple[Results, list[str]]:
+    """The runs whose files are as they read them, and a remark on each file that is not."""
+    read = {pair for run in stored.values() for pair in run.inputs.items()}
+    stale = {(name, known) for name, known in read if file_hash(Path(name)) != known}
+    kept = {key: run for key, run in stored.items() if stale.isdisjoint(run.inputs.items())}
+    names = sorted({name for name, _ in stale})
+    return kept, [
+        f"{name} has changed, so the runs that read it were played again" for name in names
+    ]
+
+
+def _doubts(plan: Plan) -> list[str]:
+    specs = dict.fromkeys(spec for job in plan.jobs for spec in (job.environment, job.agent))
+    return [
+        f"{spec.description.name} cannot resume, since nothing shows whether it has changed: "
+        f"{spec.identity.doubt}"
+        for spec in specs
+        if spec.identity.doubt
+    ]
 
 
 def _missing(plan: Plan, results: Results) -> list[tuple[Job, int]]:
@@ -101,39 +150,18 @@ def _missing(plan: Plan, results: Results) -> list[tuple[Job, int]]:
 
 
 def _finish(
-    plan: Plan,
-    results: Results,
-    store: Store | None,
-    processes: int,
-    scheduler: str | None,
-    progress: Progress,
-) -> Study:
-    manifest, runs = plan.manifest(), _missing(plan, results)
-    if store:
-        store.save_manifest(manifest)
-
-    total = len({pairing.key for pairing in manifest.entries}) * len(plan.seeds)
-    if runs:
-        played = (
-            workers.on_cluster(runs, scheduler) if scheduler else workers.locally(runs, processes)
-        )
-        with closing(played):
-            progress(total - len(runs), total)
-            for done, result in enumerate(played, total - len(runs) + 1):
-                if store:
-                    store.save(result)
-                results[result.key, result.seed] = result
-                progress(done, total)
-
-    remarks = (
-        [f"{path} was damaged, so that run was played again" for path in store.damaged]
-        if store
-        else []
-    )
-    study = Study(manifest, results, plan.remarks + remarks)
-    if store:
-        study.save(store.folder)
-    return study
+    plan: Plan, results: Results, store: Store | None, venue: Venue, progress: Progress
+) -> None:
+    if not (runs := _missing(plan, results)):
+        return
+    total = len({job.pairing.key for job in plan.jobs}) * len(plan.seeds)
+    with closing(venue.play(runs)) as played:
+        progress(total - len(runs), total)
+        for done, result in enumerate(played, total - len(runs) + 1):
+            if store:
+                store.save(result)
+            results[result.key, result.seed] = result
+            progress(done, total)
 
 
 def open_study(folder: Folder) -> Study:

@@ -9,8 +9,10 @@ import pandas as pd
 
 from setlearn_agents.report.sheets import csv_bytes
 from setlearn_agents.report.summary import Runs, Section
+from setlearn_agents.report.text import plain
 from setlearn_agents.store.files import write_atomically
 from setlearn_agents.store.records import Manifest, Pairing, Run
+from setlearn_agents.store.store import Store
 
 _MORE = ("best_score", "bound", "kind", "training_steps", "error")
 
@@ -91,6 +93,7 @@ class Study:
         from setlearn_agents.report.page import render_report
         from setlearn_agents.report.plots import regret_picture, styles_for
 
+        Store(folder).check_folder()
         styles = styles_for(self.sections)
         write_atomically(Path(folder, "runs.csv"), csv_bytes(self.runs))
         write_atomically(Path(folder, "regret.png"), regret_picture(self.sections, styles))
@@ -107,7 +110,7 @@ class Study:
             blocks.append(
                 "\n".join([section.environment.name, section.comparator(), table, *section.notes()])
             )
-        return "\n\n".join(blocks + self.remarks)
+        return plain("\n\n".join(blocks + self.remarks))
 
     def _entries(self) -> Iterator[tuple[Pairing, list[Run]]]:
         for entry in self.manifest.entries:

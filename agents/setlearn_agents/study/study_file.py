@@ -1,6 +1,7 @@
 """A study as a TOML file; docs/studies.md describes the format."""
 
 import math
+import shlex
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
@@ -23,6 +24,7 @@ from setlearn_gym.checks import choice, wrong
 from setlearn_gym.limits import check_limit
 
 STANDARD = Path(__file__).with_name("standard.toml")
+MAX_SWEEP = 10_000
 _KEYS = ("title", "seeds", "agents", "environments")
 _ENVIRONMENT_KEYS = ("id", "name", "sweep", "agents", "guests", "wrappers")
 
@@ -42,7 +44,7 @@ def read_study_file(
         raise InputError(
             f"cannot read {study}: {error.strerror}; give a file, or 'standard'"
         ) from None
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{study} is not valid TOML in UTF-8: {error}") from None
 
     folder = path.parent
@@ -51,16 +53,23 @@ def read_study_file(
     try:
         for key in document:
             choice("a key", key, _KEYS)
-        jobs = _jobs(document, folder)
         chosen = read_seeds(document.get("seeds", 10) if seeds is None else seeds)
+        jobs = _jobs(document, folder, len(chosen))
     except InputError as error:
         raise InputError(f"{study}: {error}") from error
 
     invited = _agents(list(guests), Path())
     title = str(document.get("title", path.stem))
     names = [guest.description.name for guest in invited]
-    command = command or f"setlearn run {study}"
+    command = command or _command(study, None if seeds is None else chosen, guests)
     return Plan(title, command, chosen, _with_guests(jobs, invited), source, guests=names)
+
+
+def _command(study: str | Path, seeds: list[int] | None, guests: Sequence[str]) -> str:
+    words = ["setlearn", "run", str(study)] + ["--agents", ",".join(guests)] * bool(guests)
+    if seeds is None or seeds == list(range(len(seeds))):
+        return shlex.join(words + (["--seeds", str(len(seeds))] if seeds else []))
+    return f"# It needs seeds = {seeds} in the file.\n{shlex.join(words)}"
 
 
 def _with_guests(jobs: list[Job], guests: list[AgentSpec]) -> list[Job]:
@@ -79,23 +88,27 @@ def _with_guests(jobs: list[Job], guests: list[AgentSpec]) -> list[Job]:
     return [job for group in groups.values() for job in group]
 
 
-def _jobs(document: Mapping[str, Any], folder: Path) -> list[Job]:
+def _jobs(document: Mapping[str, Any], folder: Path, seeds: int) -> list[Job]:
     tables = document.get("environments")
     if not (isinstance(tables, list) and tables and all(isinstance(t, dict) for t in tables)):
         raise InputError("give at least one [[environments]] table")
     shared = _agents(document.get("agents", []), folder)
-    jobs = []
+    jobs: list[Job] = []
     for table in tables:
         table = dict(table)
         own, guests = (_agents(table.pop(key, []), folder) for key in ("agents", "guests"))
+        size, before = _size(table.get("sweep", {})), len(jobs)
         for environment in _environments(table, folder):
             playing = [spec for spec in shared if environment.problem in spec.problems] + own
+            planned = before + size * (len(playing) + len(guests))
+            check_limit(planned * seeds, MAX_RUNS, "the number of runs")
             if not playing:
                 raise InputError(f"no agent plays {environment.description.name}")
             jobs += [Job(environment, spec) for spec in playing]
             jobs += [Job(environment, spec, invited=True) for spec in guests]
+    entered = {job.agent for job in jobs}
     for spec in shared:
-        if not any(job.agent is spec for job in jobs):
+        if spec not in entered:
             problem = spec.problems[0]
             raise InputError(f"{spec.description.name} plays {problem}, which is not in the study")
     return jobs
@@ -117,12 +130,15 @@ def _environments(table: dict[str, Any], folder: Path) -> Iterator[EnvironmentSp
 def _agents(entries: object, folder: Path) -> list[AgentSpec]:
     if not isinstance(entries, list):
         raise wrong("agents", entries, "a list of names or tables")
-    specs = []
+    specs: list[AgentSpec] = []
     for entry in entries:
         table = dict(entry) if isinstance(entry, dict) else {"name": entry}
         name, label = table.pop("name", None), str(table.pop("label", ""))
         if not isinstance(name, str):
             raise wrong("an agent's name", name, "text")
+        check_limit(
+            len(specs) + _size(table.get("sweep", {})), 10 * MAX_SWEEP, "the number of agents"
+        )
         for params, swept in _sweep(table):
             specs.append(AgentSpec.of(name, params, folder, label, swept))
     return specs
@@ -131,14 +147,18 @@ def _agents(entries: object, folder: Path) -> list[AgentSpec]:
 def _sweep(table: dict[str, Any]) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
     """Each combination of a table's swept values: all its arguments, and the swept ones alone."""
     sweep = table.pop("sweep", {})
-    if not (isinstance(sweep, dict) and all(isinstance(v, list) and v for v in sweep.values())):
-        raise wrong("sweep", sweep, "a table of lists, such as sweep.horizon = [100, 1000]")
     if both := sweep.keys() & table.keys():
         raise InputError(f"{min(both)} is both set and swept")
-    check_limit(math.prod(map(len, sweep.values())), MAX_RUNS // 100, "the size of a sweep")
     for values in product(*sweep.values()):
         swept = dict(zip(sweep, values, strict=True))
         yield table | swept, swept
+
+
+def _size(sweep: Any) -> int:
+    if not (isinstance(sweep, dict) and all(isinstance(v, list) and v for v in sweep.values())):
+        raise wrong("sweep", sweep, "a table of lists, such as sweep.horizon = [100, 1000]")
+    check_limit(size := math.prod(map(len, sweep.values())), MAX_SWEEP, "the size of a sweep")
+    return size
 
 
 def _is_scalar(annotation: object) -> bool:

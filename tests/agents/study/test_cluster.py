@@ -62,8 +62,20 @@ def test_a_lost_scheduler_ends_the_study_with_a_message(cluster, tmp_path):
     remote = start(*command, "--scheduler", address, cwd=tmp_path)
     wait_until(lambda: len(stored(tmp_path / "results")) >= 10)
     scheduler.kill()
-    assert "was lost; the finished runs are kept" in remote.communicate(timeout=120)[1]
-    assert remote.returncode == 2
+    said = remote.communicate(timeout=120)[1]
+    assert "was lost; the finished runs are kept" in said
+    assert (remote.returncode, "Traceback" in said) == (2, False)
+
+
+def test_a_cluster_without_workers_says_so(cluster, tmp_path):
+    for worker in cluster[1][1:]:
+        worker.kill()
+    remote = start("compare", APPLES, "--scheduler", cluster[0], cwd=tmp_path)
+    try:
+        assert "warning: the Dask scheduler has no worker" in remote.stderr.readline()
+    finally:
+        remote.kill()
+        remote.communicate()
 
 
 def test_a_problem_of_ones_own_travels_to_the_workers(cluster, tmp_path):

@@ -15,8 +15,8 @@ import pytest
 from cases import small_table
 from processes import figures, start, stored, wait_until
 from setlearn_agents import compare
-from setlearn_agents.study import open_study
-from setlearn_gym import APPLES
+from setlearn_agents.study import Study, open_study
+from setlearn_gym import APPLES, InputError
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="uses process groups")
 QUICK = ("compare", APPLES, "--agents", "exp4at", "--horizon", 20, "--seeds", 3)
@@ -107,10 +107,16 @@ def test_a_failed_run_is_recorded_and_tried_again(jobs, tmp_path, monkeypatch):
     assert pd.read_csv(tmp_path / "results/runs.csv")["error"].isna().all()
 
 
-def test_a_worker_that_dies_ends_the_study_with_a_message(tmp_path):
-    process = start("compare", APPLES, "--agents", "own_agents:Fatal", "--jobs", 2, cwd=tmp_path)
-    assert "a worker process died" in process.communicate()[1].splitlines()[-1]
-    assert process.returncode == 2
+@pytest.mark.parametrize("name", ["Fatal", "Stillborn"])
+@pytest.mark.parametrize(("jobs", "tries"), [(1, 2), (2, 1)])
+def test_an_agent_that_ends_its_process_fails_alone(name, jobs, tries, tmp_path):
+    command = ("compare", APPLES, "--agents", f"own_agents:{name},own_agents:Slow", "--seeds", 1)
+    for _ in range(tries):
+        process = start(*command, "--jobs", jobs, cwd=tmp_path)
+        said = process.communicate()[0]
+    assert f"own_agents:{name} failed in 1 run(s). Seed 0: its process ended with status 1" in said
+    assert process.returncode == 1
+    assert pd.read_csv(tmp_path / "results/runs.csv")["regret"].notna().sum() == 3
 
 
 @posix
@@ -195,6 +201,61 @@ def test_a_truncated_file_costs_that_run_alone(length, setlearn):
     assert f"{broken} was damaged" in setlearn(*QUICK).stdout
     assert figures("results") == whole
     assert [name for name, _ in kept.items() - stamps("results").items()] == [broken.name]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda run: {},
+        lambda run: [],
+        lambda run: {key: value for key, value in run.items() if key != "counts"},
+        *(
+            lambda run, field=field: run | field
+            for field in (
+                {"curve": []},
+                {"regret": None},
+                {"regret": "3"},
+                {"seed": 77},
+                {"notes": 3},
+                {"format": "two"},
+                {"score_format": "{1}"},
+                {"kind": "trained beforehand"},
+            )
+        ),
+    ],
+)
+def test_a_run_that_is_still_json_but_damaged_is_played_again(damage, tmp_path, monkeypatch):
+    monkeypatch.setattr(Study, "save", lambda *_: None)
+    whole, path = compare(APPLES, ["exp4at"], 1, out=tmp_path), stored(tmp_path)[0]
+    path.write_text(json.dumps(damage(json.loads(path.read_text()))))
+    again = compare(APPLES, ["exp4at"], 1, out=tmp_path)
+    assert again.remarks == [f"{path} was damaged, so that run was played again"]
+    assert again.summary.equals(whole.summary)
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        *((name, QUICK) for name in ("runs.csv", "report.html", "regret.png", "study.json")),
+        *((name, ("train", APPLES)) for name in ("model.zip", "targets.json", "runs.csv")),
+        ("pretrained.npz", ("pretrain",)),
+        ("claims.csv", ("reproduce", "--quick")),
+    ],
+)
+def test_a_file_of_the_users_is_not_written_over(name, command, setlearn):
+    Path(name).write_text('{"mine": 1}')
+    done = setlearn(*command, "--out", ".")
+    assert f"{name} was not written by this command" in done.stderr
+    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [(name, '{"mine": 1}')]
+
+
+def test_a_study_saves_over_its_own_reports_alone(tmp_path):
+    study = compare(APPLES, ["exp4at"], 1)
+    study.save(tmp_path)
+    study.save(tmp_path)
+    (tmp_path / "runs.csv").write_text("my,own\n")
+    with pytest.raises(InputError, match=r"runs.csv was not written by this command"):
+        study.save(tmp_path)
 
 
 def test_a_later_format_is_refused_and_left_alone(setlearn):

@@ -1,0 +1,207 @@
+"""A stored run is served exactly when the code and the weights that made it are the same."""
+
+import importlib
+import os
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import gymnasium as gym
+import pytest
+from stable_baselines3 import A2C
+
+from processes import stored
+from setlearn_agents import EXP4AT, FunctionAgent, compare
+from setlearn_agents.apple.exp4at import ExpertTasting
+from setlearn_agents.rl import ModelAgent
+from setlearn_agents.sets import pretrained
+from setlearn_agents.study import Study, agent_spec
+from setlearn_agents.study.agent_spec import AgentSpec
+from setlearn_agents.study.packing import pack
+from setlearn_agents.study.run import comparison
+from setlearn_gym import APPLES
+
+HEAD = "import functools, pathlib\nfrom setlearn_agents import *\n"
+MINE = "class Mine(AppleAgent):\n  def decide(self, item): return {}\n"
+LEARNER = """from setlearn_agents.online import Learner
+class Mine(Learner):
+  max_false_negatives = 0
+  def reset(self, *_): pass
+  def predict(self, item): return TASTE
+  def update(self, *_): pass
+def agent(): return Conversion(Mine())
+"""
+PLAIN = "agent = Mine\n"
+# Each tastes if TASTE, which the module `helper` and the file `weights` hold too.
+WAYS = {
+    "method": MINE.format("TASTE") + PLAIN,
+    "global": "X = [TASTE]\n" + MINE.format("X[0]") + PLAIN,
+    "attribute": MINE.format("self.x") + "  x = TASTE\n" + PLAIN,
+    "property": MINE.format("self.x") + "  x = property(lambda self: TASTE)\n" + PLAIN,
+    "base": MINE.format("TASTE") + "class agent(Mine): pass\n",
+    "partial": MINE.format("TASTE") + "agent = functools.partial(Mine)\n",
+    "inside ours": LEARNER,
+    "closure": "def make(x): return lambda: FunctionAgent(lambda o: x)\nagent = make(TASTE)\n",
+    "default": "def f(o, x=TASTE): return x\nagent = functools.partial(FunctionAgent, f)\n",
+    "cached": "@functools.cache\ndef f(): return TASTE\n" + MINE.format("f()") + PLAIN,
+    "module": "import helper\n" + MINE.format("helper.taste()") + PLAIN,
+    "imported": "from helper import taste\n" + MINE.format("taste()") + PLAIN,
+    "late import": "def f():\n  import helper\n  return helper.taste()\n"
+    + MINE.format("f()")
+    + PLAIN,
+    "file at import": "X = open('weights').read()\n" + MINE.format("X == 'True'") + PLAIN,
+    "file in play": MINE.format("pathlib.Path('weights').read_text() == 'True'") + PLAIN,
+    "cached file": "@functools.cache\ndef f(): return pathlib.Path('weights').read_text()\n"
+    + MINE.format("f() == 'True'")
+    + PLAIN,
+}
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.setattr(Study, "save", lambda *_: None)
+    yield
+    unload()
+
+
+def unload():
+    for name in ("mine", "helper"):
+        sys.modules.pop(name, None)
+    importlib.invalidate_caches()
+
+
+def write(way, taste):
+    Path("mine.py").write_text(HEAD + WAYS[way].replace("TASTE", str(taste)))
+    Path("helper.py").write_text(f"def taste(): return {taste}\n")
+    Path("weights").write_text(str(taste))
+
+
+def tastes(agent="mine:agent", **more):
+    """No apple is good, so the regret counts the tastes."""
+    study = compare(APPLES, {"it": agent}, 2, out="out", target=[], horizon=1, **more)
+    assert not study.failures, study
+    return study.runs["regret"][:2].tolist() == [1, 1]
+
+
+def stamps():
+    return {path.name: path.stat().st_mtime_ns for path in stored("out")}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_an_edit_plays_again_and_nothing_else_does(way):
+    write(way, True)
+    assert tastes()
+    before = stamps()
+    assert tastes()
+    unload()
+    assert (tastes(), stamps()) == (True, before)
+    write(way, False)
+    unload()
+    assert not tastes()
+
+
+@pytest.mark.parametrize("way", ["inside ours", "module", "file in play"])
+def test_other_processes_play_the_code_that_is_loaded_here(way):
+    write(way, True)
+    importlib.import_module("mine")
+    write(way, False)
+    assert tastes(jobs=2) == (way != "file in play")
+    write(way, way == "file in play")
+    unload()
+    assert tastes(jobs=2) == (way == "file in play")
+
+
+def test_an_agent_inside_ours_travels_without_its_module():
+    write("inside ours", True)
+    packed = pack(AgentSpec.of(importlib.import_module("mine").agent()))
+    unload()
+    Path("mine.py").unlink()
+    assert pickle.loads(packed).build().learner.predict(0)
+
+
+def test_a_scripts_own_agents_resume_in_another_process():
+    Path("script.py").write_text(
+        HEAD
+        + "import dataclasses, enum, numpy as np\n"
+        + "Kind = enum.Enum('Kind', 'a b')\n"
+        + "@dataclasses.dataclass\n"
+        + MINE.format("item in self.seen or 'x' in {'x', 'y', 'z'} or np.any(Kind.a)")
+        + "  seen: set = dataclasses.field(default_factory=lambda: {'p', 'q', 'r'})\n"
+        + "agents = {'a': Mine, 'b': Mine(), 'c': FunctionAgent(lambda o: 1)}\n"
+        + f"compare('{APPLES}', agents, 1, out='out')"
+    )
+    found = []
+    for seed in ("1", "2"):
+        variables = os.environ | {"PYTHONHASHSEED": seed}
+        subprocess.run([sys.executable, "script.py"], env=variables, check=True)
+        found.append(stamps())
+    assert found[0] == found[1]
+    assert len(found[0]) == 5
+
+
+def test_what_its_own_runs_changed_makes_nothing_stale():
+    Path("mine.py").write_text(HEAD + "LOG = []\n" + MINE.format("LOG.append(1) is None") + PLAIN)
+    assert tastes()
+    assert tastes()
+    assert len(sys.modules["mine"].LOG) == 2
+
+
+def test_a_models_key_follows_its_weights():
+    def key(model):
+        model.save("model.zip")
+        return AgentSpec.of(ModelAgent("model.zip")).key
+
+    model = A2C("MultiInputPolicy", gym.make(APPLES), seed=0)
+    first = key(model)
+    assert key(model) == first
+    next(model.policy.parameters()).data += 1
+    assert key(model) != first
+
+
+def test_the_key_follows_a_built_in_agents_revision_and_weights(monkeypatch):
+    class Mine(EXP4AT):
+        pass
+
+    def keys():
+        return [
+            AgentSpec.of(it).key for it in ("exp4at", EXP4AT(0.1), Mine, "pretrained", "patient")
+        ]
+
+    before = keys()
+    Path("other.npz").write_bytes(pretrained.SHIPPED.read_bytes() + b" ")
+    monkeypatch.setattr(agent_spec, "SHIPPED", Path("other.npz"))
+    monkeypatch.setattr(ExpertTasting, "revision", 1, raising=False)
+    assert [old == new for old, new in zip(before, keys(), strict=True)] == [False] * 4 + [True]
+
+
+def test_a_built_in_agent_keeps_the_key_that_release_0_1_gave_it():
+    plan = comparison(APPLES, [EXP4AT(0.1)], 1, {"target": range(3)})
+    assert plan.jobs[0].pairing.key == "cc203bedba393aee7ea1017129ec4539"
+
+
+def test_what_cannot_be_looked_into_is_played_again_and_here():
+    hidden = (number for number in (1, 2))
+    agent = FunctionAgent(lambda seen: int(hidden is not None))
+    counts = []
+    for jobs in (1, 2):
+        study = compare(APPLES, [agent], 1, out="out", jobs=jobs)
+        counts.append(len(stored("out")))
+    assert counts == [3, 4]
+    assert "FunctionAgent cannot resume" in study.remarks[0]
+    assert "it played in one process" in study.remarks[1]
+
+
+def test_fresh_plays_every_run_again(setlearn):
+    command = ("compare", APPLES, "--agents", "exp4at", "--seeds", 1, "--out", "out")
+    found = []
+    for more in ((), ("--fresh",), ()):
+        setlearn(*command, *more)
+        found.append(stamps())
+    assert not found[0].items() & found[1].items()
+    assert found[1] == found[2]
+    compare(APPLES, ["exp4at"], 1, out="out", fresh=True)
+    assert not found[2].items() & stamps().items()
