@@ -1,6 +1,5 @@
 """Agents by name, and line-ups by problem."""
 
-import importlib
 import inspect
 from collections.abc import Callable
 from typing import Any
@@ -19,6 +18,7 @@ from setlearn_agents.apple.version_space import VersionSpace
 from setlearn_agents.bayes import Bayes
 from setlearn_agents.chance import Random
 from setlearn_agents.line_up import LineUp
+from setlearn_agents.loading import load
 from setlearn_agents.sets.april import APRIL, APRILPrinted
 from setlearn_agents.sets.april_search import APRILSearch
 from setlearn_agents.sets.census import Census
@@ -103,11 +103,7 @@ def find_agent(name: str) -> Callable[..., Agent]:
     if not (all(part.isidentifier() for part in module.split(".")) and attribute):
         known = ", ".join([*AGENTS, *ONLINE_RL])
         raise InputError(f"unknown agent {name!r}; use one of {known}, or module:Class")
-    try:
-        factory: Callable[..., Agent] = getattr(importlib.import_module(module), attribute)
-    except (Exception, SystemExit) as error:
-        cause = f"{type(error).__name__}: {error}"
-        raise InputError(f"cannot load the agent {name}: {cause}") from error
+    factory: Callable[..., Agent] = load("agent", name)
     if not callable(factory):
         raise InputError(f"the agent {name} is {factory!r}, not a class")
     return factory

@@ -1,12 +1,12 @@
 """Wrappers that a user names, to say how a policy sees its environment."""
 
-import pkgutil
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import gymnasium as gym
 
 import setlearn_gym.wrappers
+from setlearn_agents.loading import load
 from setlearn_gym import InputError
 from setlearn_gym.checks import comma_list, wrong
 from setlearn_gym.wrappers.inner import keeps_spaces
@@ -31,14 +31,9 @@ def read_wrappers(given: object) -> list[Wrapper]:
 
 
 def _named(name: str) -> Any:
-    if name == "ScoreActions":
-        name = f"setlearn_agents.rl:{name}"
-    try:
-        if ":" in name:
-            return pkgutil.resolve_name(name)
-        return getattr(setlearn_gym.wrappers, name, None) or getattr(gym.wrappers, name)
-    except (Exception, SystemExit) as error:
-        raise InputError(f"cannot load the wrapper {name}: {error}") from error
+    homes = dict.fromkeys(setlearn_gym.wrappers.__all__, "setlearn_gym.wrappers")
+    home = (homes | {"ScoreActions": "setlearn_agents.rl"}).get(name, "gymnasium.wrappers")
+    return load("wrapper", name if ":" in name else f"{home}:{name}")
 
 
 def name_of(wrapper: Any) -> str:

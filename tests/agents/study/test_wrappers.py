@@ -72,7 +72,7 @@ def test_wrappers_are_named_on_the_command_line(setlearn, tmp_path):
     [
         (FeedbackHistory, "wrappers must be a list"),
         ([3], "wrappers must be a list"),
-        (["Flatten"], "cannot load the wrapper Flatten"),
+        (["Flatten"], "cannot load the wrapper gymnasium.wrappers:Flatten"),
         (["nowhere:Mine"], "cannot load the wrapper nowhere:Mine"),
         ([TransformObservation], "cannot apply the wrapper TransformObservation"),
         ([np.shape], "the wrapper shape returned"),
