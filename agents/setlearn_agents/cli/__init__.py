@@ -39,14 +39,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.path.append(os.getcwd())  # noqa: PTH109  (for module:Class)
     for stream in (sys.stdout, sys.stderr):
         getattr(stream, "reconfigure", dict)(errors="backslashreplace")
-    # joblib replaces a worker whose memory has grown, and loses nothing by it.
-    warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
     warnings.formatwarning = lambda message, *_, **__: f"warning: {plain(str(message))}\n"
     words = sys.argv[1:] if arguments is None else list(arguments)
     try:
         return int(app(words, prog_name="setlearn", standalone_mode=False, obj=words) or 0)
-    except (InputError, MemoryError) as error:
-        message = str(error) if isinstance(error, InputError) else f"out of memory: {error}"
+    except InputError as error:
+        message = str(error)
+    except MemoryError as error:
+        message = f"out of memory: {error}"
     except OSError as error:
         message = f"{error.filename or 'cannot write the output'}: {error.strerror or error}"
         _drop_unwritten_output()

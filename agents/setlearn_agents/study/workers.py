@@ -1,4 +1,4 @@
-"""Runs played in other processes of this machine, to the same results."""
+"""Work done in other processes of this machine, to the same results."""
 
 import os
 import pickle
@@ -8,7 +8,8 @@ import threading
 import time
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import closing, suppress
+from itertools import islice
 from typing import Any
 
 from joblib import cpu_count
@@ -49,7 +50,8 @@ class Worker:
         self._process: Any = None
         self._holds: list[object] = [None, None]
 
-    def send(self, function: Callable[..., Any], job: Job, *more: Any) -> None:
+    def send(self, function: Callable[..., Any], job: Job | None, *more: Any) -> None:
+        """Prepare `function(job, *more)`, or without a job `function(*more)`, for `receive`."""
         if self._process is None:
             self._holds = [None, None]
             self._process = subprocess.Popen(
@@ -59,9 +61,9 @@ class Worker:
                 env=self._variables,
                 start_new_session=True,
             )
-        specs: list[Any] = [job.environment, job.agent]
-        new = [None if a is b else pack(a) for a, b in zip(specs, self._holds, strict=True)]
-        self._holds, self._message = specs, (function, new, more)
+        specs: list[Any] = [job.environment, job.agent] if job else []
+        new = [None if a is b else pack(a) for a, b in zip(specs, self._holds, strict=False)]
+        self._holds, self._message = specs or self._holds, (function, new, more)
 
     def receive(self) -> Any:
         process = self._process
@@ -86,16 +88,18 @@ class Worker:
                 pass
 
 
-def in_processes(runs: Work, processes: int) -> Played:
-    """Each result as soon as it is ready. A run that ends its process fails alone."""
-    workers = [Worker(max(1, cpu_count() // processes)) for _ in range(min(processes, len(runs)))]
-    left = iter(runs)
-    busy: dict[Future[Run], tuple[Worker, Job, int]] = {}
+def answers(
+    calls: Sequence[tuple[Any, ...]], processes: int
+) -> Generator[tuple[int, Future[Any]], None, None]:
+    """The index of each call to `Worker.send`, and its answer, as soon as that is ready."""
+    workers = [Worker(max(1, cpu_count() // processes)) for _ in range(min(processes, len(calls)))]
+    left = enumerate(calls)
+    busy: dict[Future[Any], tuple[Worker, int]] = {}
 
     def occupy(worker: Worker) -> None:
-        if run := next(left, None):
-            worker.send(play, *run)
-            busy[threads.submit(worker.receive)] = worker, *run
+        for index, call in islice(left, 1):
+            worker.send(*call)
+            busy[threads.submit(worker.receive)] = worker, index
 
     with ThreadPoolExecutor(processes) as threads:
         try:
@@ -103,13 +107,20 @@ def in_processes(runs: Work, processes: int) -> Played:
                 occupy(worker)
             while busy:
                 for future in wait(busy, return_when=FIRST_COMPLETED).done:
-                    worker, job, seed = busy.pop(future)
+                    worker, index = busy.pop(future)
                     occupy(worker)
-                    error = future.exception()
-                    yield failed(job, seed, str(error)) if error else future.result()
+                    yield index, future
         finally:
             for worker in workers:
                 worker.close()
+
+
+def in_processes(runs: Work, processes: int) -> Played:
+    """A run that ends its process fails alone."""
+    with closing(answers([(play, *run) for run in runs], processes)) as answered:
+        for index, answer in answered:
+            error = answer.exception()
+            yield failed(*runs[index], str(error)) if error else answer.result()
 
 
 def refusal_apart(worker: Worker, job: Job) -> InputError | None:
@@ -133,9 +144,9 @@ def serve() -> None:
     with suppress(OSError, EOFError, pickle.UnpicklingError):  # the study has gone
         while True:
             function, new, more = pickle.load(requests)
-            held = [fresh or old for fresh, old in zip(new, held, strict=True)]
+            held = [fresh or old for fresh, old in zip(new or held, held, strict=True)]
             try:
-                result = call_packed(function, *held, *more)
+                result = call_packed(function, *held, *more) if new else function(*more)
             except Exception as error:
                 result = WorkerError(describe(error))
             sys.stdout.flush()
