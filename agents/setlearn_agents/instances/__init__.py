@@ -5,7 +5,9 @@ from setlearn_agents.instances.exhaustive import worst_case
 from setlearn_agents.instances.hard import (
     bisected_thresholds,
     coin_stream,
+    each_once,
     random_half,
+    short_blocks,
     tagged_subsets,
     two_worlds,
 )
@@ -14,7 +16,9 @@ __all__ = [
     "adversary",
     "bisected_thresholds",
     "coin_stream",
+    "each_once",
     "random_half",
+    "short_blocks",
     "tagged_subsets",
     "two_worlds",
     "worst_case",

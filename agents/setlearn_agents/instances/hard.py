@@ -26,6 +26,16 @@ def bisected_thresholds(horizon: int, seed: int = 0) -> Env:
     return apples(hypotheses="thresholds", n_items=2**horizon - 1, stream=(items, labels))
 
 
+def each_once(hypotheses: object, horizon: int) -> Env:
+    """The items in order, of which only the last is good, and then that one for the rounds left.
+
+    On singletons or thresholds, whoever tastes while some member says 1 errs on all the others.
+    """
+    known = make_class(hypotheses)
+    items = np.minimum(np.arange(whole_number("horizon", horizon)), known.n_items - 1)
+    return apples(hypotheses=known, stream=(items, items == known.n_items - 1))
+
+
 def coin_stream(hypotheses: object, horizon: int, seed: int = 0) -> Env:
     """The lower bound of Theorem 15 of Raman et al.: expected regret at least sqrt(L T / 8).
 
@@ -89,6 +99,25 @@ def two_worlds(
         target=target,
         feedback="both",
     )
+
+
+def short_blocks(blocks: int, horizon: int, seed: int = 0) -> Env:
+    """World 2 of that theorem, with blocks of 20 items, so that there can be thousands of them."""
+    counts = np.full(whole_number("blocks", blocks, least=2, limit=MAX_ITEMS // 20), 10)
+    counts[:2] = 12, 14
+    target = np.arange(20) < np.random.default_rng(seed).permutation(counts)[:, None]
+    return sets(
+        hypotheses=f"blocks:{blocks}",
+        n_items=target.size,
+        horizon=horizon,
+        target=target.ravel(),
+        feedback="both",
+    )
+
+
+def star(n_items: int, horizon: int) -> Env:
+    """Their Section 3.2: the target is {0}, and every other member is {0, i}."""
+    return sets(hypotheses="star", n_items=n_items, target=[0], horizon=horizon)
 
 
 class TaggedSubsets(HypothesisClass):
