@@ -33,7 +33,7 @@ def _streams(horizon: int) -> dict[str, Env]:
 
 def apple_theorem_15(lab: Lab) -> Iterator[Check]:
     """The best expected regret is between sqrt(L T / 8) and 3 sqrt(L T ln T)."""
-    horizon, seeds = lab.size((500, 4), (10_000, 10))
+    horizon, seeds = lab.size((2000, 2), (10_000, 10))  # long enough for a coin to break the bound
     bound = informative(bounds.cover(4, horizon), horizon)
     for name, env in _streams(horizon).items():
         yield mean(

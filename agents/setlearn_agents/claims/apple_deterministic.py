@@ -7,6 +7,7 @@ from setlearn_agents.claims.claim import Check, informative, mean
 from setlearn_agents.claims.lab import Lab, regrets
 from setlearn_agents.instances.adversary import adversary
 from setlearn_agents.instances.exhaustive import worst_case
+from setlearn_agents.instances.hard import each_once
 from setlearn_gym import make_class
 from setlearn_gym.dimensions import apple_littlestone
 
@@ -50,11 +51,11 @@ def apple_theorem_19(lab: Lab) -> Iterator[Check]:
         bound = informative(1 + 2 * math.sqrt(horizon), horizon)
         yield Check(f"{name}, T = {horizon}: most mistakes", worst.mistakes, "<=", bound)
     horizon = lab.size(400, 10_000)
-    env = adversary(lab.agent("counting"), make_class("singletons", horizon), horizon, copies=1)
-    found = regrets(env, lab.agent("counting"), 1)
-    yield mean(
-        f"singletons, T = {horizon:,}: mistakes on the adversary's stream",
-        found,
-        "<=",
-        1 + 2 * math.sqrt(horizon),
-    )
+    hypotheses = make_class("singletons", horizon)
+    for name, env in (
+        ("the adversary's stream", adversary(lab.agent("counting"), hypotheses, horizon, copies=1)),
+        ("each item once", each_once(hypotheses, horizon)),
+    ):
+        found = regrets(env, lab.agent("counting"), 1)
+        what = f"singletons, T = {horizon:,}: mistakes on {name}"
+        yield mean(what, found, "<=", 1 + 2 * math.sqrt(horizon))

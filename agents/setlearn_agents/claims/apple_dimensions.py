@@ -35,7 +35,9 @@ def apple_lemma_8(lab: Lab) -> Iterator[Check]:
     for _ in range(lab.size(60, 3000)):
         matrix = rng.random((rng.integers(1, 40), rng.integers(1, 11))) < rng.uniform(0.1, 0.9)
         dimension = littlestone(matrix)
-        apple = {width: apple_littlestone(matrix, width) for width in range(1, dimension + 4)}
+        apple = {
+            width: lab.part(apple_littlestone)(matrix, width) for width in range(1, dimension + 4)
+        }
         rising += any(wider > narrower for narrower, wider in pairwise(apple.values()))
         below += any(depth < min(width, dimension) for width, depth in apple.items())
         unequal += any(depth != dimension for width, depth in apple.items() if width > dimension)
@@ -62,10 +64,10 @@ def apple_proposition_20(lab: Lab) -> Iterator[Check]:
         matrix = make_class(f"sparse:{most}", n_items).matrix()
         yield Check(
             f"K = {most}: AL_K grows with n = {n_items}",
-            apple_littlestone(matrix, most),
+            lab.part(apple_littlestone)(matrix, most),
             "=",
             n_items,
         )
-        depth = apple_littlestone(matrix, most + 1)
+        depth = lab.part(apple_littlestone)(matrix, most + 1)
         yield Check(f"K = {most}: AL_(K+1), as printed", depth, "=", 0, printed=True)
         yield Check(f"K = {most}: AL_(K+1), repaired", depth, "=", most)

@@ -12,7 +12,7 @@ from setlearn_agents.claims.claim import Check, informative, mean, slope
 from setlearn_agents.claims.lab import Lab, regrets
 from setlearn_agents.instances.adversary import adversary
 from setlearn_agents.instances.envs import apples
-from setlearn_agents.instances.hard import bisected_thresholds
+from setlearn_agents.instances.hard import bisected_thresholds, each_once
 from setlearn_agents.online import SOALearner
 from setlearn_gym import HypothesisClass, make_class
 from setlearn_gym.dimensions import apple_littlestone, family_width, littlestone
@@ -31,7 +31,8 @@ def _hounded(
 ) -> list[float]:
     """An agent's mistakes, seed by seed, on the stream that the adversary builds against it."""
     copies, seeds = lab.size((160, 30), (256, 100)) if random else (1, 1)
-    return regrets(adversary(make(), hypotheses, horizon, width, copies=copies), make(), seeds)
+    env = lab.part(adversary)(make(), hypotheses, horizon, width, copies=copies)
+    return regrets(env, make(), seeds)
 
 
 def apple_theorem_9(lab: Lab) -> Iterator[Check]:
@@ -53,6 +54,9 @@ def apple_theorem_9(lab: Lab) -> Iterator[Check]:
         yield mean(
             f"{name}, W = {width}: mistakes, from above", found, "<=", informative(high, horizon)
         )
+        if name == "singletons":
+            found = regrets(each_once(hypotheses, horizon), make(), lab.size(30, 100))
+            yield mean(f"{name} shown once each: mistakes", found, "<=", informative(high, horizon))
 
 
 def apple_corollary_10(lab: Lab) -> Iterator[Check]:
@@ -69,13 +73,17 @@ def apple_corollary_10(lab: Lab) -> Iterator[Check]:
         make, random = partial(lab.agent, name, **params), name not in _DETERMINISTIC
         found = [_hounded(lab, make, make_class(family, t), t, 1, random=random) for t in horizons]
         yield slope(f"{name} on {family}", horizons, found, "=", rate, tolerance=0.1, floor=0.1)
+        if rate:  # the adversary is kind to a learner that always tastes, and this stream is not
+            streams = (each_once(make_class(family, t), t) for t in horizons)
+            found = [regrets(env, make(), 10 if random else 1) for env in streams]
+            yield slope(f"{name} on {family} shown once each", horizons, found, "<=", rate + 0.1)
 
-    def once_each(horizon: int, seed: int) -> float:
+    def on_coins(horizon: int, seed: int) -> float:
         stream = np.arange(horizon), np.random.default_rng(seed).integers(2, size=horizon)
         env = apples(hypotheses="powerset", n_items=horizon, stream=stream)
         return run_episode(env, lab.agent("version-space"), seed).regret
 
-    found = [[once_each(t, seed) for seed in range(6)] for t in horizons]
+    found = [[on_coins(t, seed) for seed in range(6)] for t in horizons]
     yield slope("version-space on powerset", horizons, found, "=", 1, tolerance=0.1)
 
     horizon, seeds = lab.size((8, 60), (12, 400))
@@ -90,10 +98,12 @@ def apple_corollary_10(lab: Lab) -> Iterator[Check]:
 def _converted(
     lab: Lab, make: Callable[[], Agent], hypotheses: HypothesisClass, horizon: int, bound: float
 ) -> Iterator[Check]:
-    """An upper bound for the conversion, on uniform items and against the adversary."""
+    """An upper bound for the conversion, on uniform items and on two hard streams."""
     bound = informative(bound, horizon)
     uniform = regrets(apples(hypotheses=hypotheses, horizon=horizon), make(), lab.size(8, 200))
     yield mean("mistakes on uniform items", uniform, "<=", bound)
+    once = regrets(each_once(hypotheses, horizon), make(), lab.size(8, 200))
+    yield mean("mistakes on the items in order", once, "<=", bound)
     for width in (1, 2):
         found = _hounded(lab, make, hypotheses, horizon, width)
         yield mean(f"mistakes against the adversary of width {width}", found, "<=", bound)
@@ -115,7 +125,8 @@ def apple_lemma_13(lab: Lab) -> Iterator[Check]:
 
     The learner here is SOA, for which both are L.
     """
-    hypotheses, horizon = make_class("thresholds", 63), lab.size(400, 4000)
+    n_items, horizon = lab.size((255, 400), (511, 4000))  # more items than the bound
+    hypotheses = make_class("thresholds", n_items)
     bound = bounds.conversion(littlestone(hypotheses), littlestone(hypotheses), horizon)
     yield from _converted(
         lab, lambda: lab.agent("conversion", learner=SOALearner()), hypotheses, horizon, bound

@@ -2,15 +2,19 @@
 
 import inspect
 import math
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from setlearn_agents.agent import Agent
 from setlearn_agents.claims.lab import Lab
+from setlearn_agents.registry import make_agent
 from setlearn_agents.report.statistics import log_slope, margin
+from setlearn_gym import InputError
 
 HOLDS, FAILS, FAILS_AS_PRINTED = "holds", "fails", "fails as printed"
 Side = Literal["<=", ">=", "="]
@@ -105,6 +109,18 @@ def informative(bound: float, trivial: float) -> float:
 Experiment = Callable[[Lab], Iterator[Check]]
 
 
+@dataclass(frozen=True, eq=False)
+class Control:
+    """A plausible wrong twin of a claim's algorithm, formula or instance, on which it must fail.
+
+    `agent` and `swaps` take the place of the `Lab`'s.
+    """
+
+    what: str
+    agent: Callable[..., Agent] = make_agent
+    swaps: Mapping[Any, Any] = field(default_factory=dict)
+
+
 @dataclass(frozen=True)
 class Claim:
     """An experiment, whose name is the claim's and whose docstring is its statement.
@@ -115,10 +131,12 @@ class Claim:
     experiment: Experiment
     expected: str = HOLDS
     axes: tuple[str, str] = ("rounds, T", "mean regret")
+    controls: Sequence[Control] = ()
 
     @property
     def name(self) -> str:
-        return self.experiment.__name__.replace("_", "-")
+        name = getattr(self.experiment, "func", self.experiment).__name__
+        return re.sub(r"[\W_]", "-", name).strip("-")
 
     @property
     def statement(self) -> str:
@@ -127,11 +145,25 @@ class Claim:
     def test(self, lab: Lab) -> "Finding":
         return Finding(self, list(self.experiment(lab)))
 
+    def test_control(self, control: Control, quick: bool = False) -> "Finding":
+        """It stops at the first check that fails."""
+        checks = []
+        for check in self.experiment(Lab(quick, control.agent, control.swaps)):
+            checks.append(check)
+            if not (check.holds or check.printed):
+                break
+        return Finding(self, checks)
+
 
 @dataclass(frozen=True)
 class Finding:
     claim: Claim
     checks: list[Check]
+    controls: Mapping[str, "Finding"] = field(default_factory=dict)  # of those that were tried
+
+    def __post_init__(self) -> None:
+        if not self.checks or not all(isinstance(check, Check) for check in self.checks):
+            raise InputError(f"the claim {self.claim.name} must yield one or more Check objects")
 
     @property
     def verdict(self) -> str:
@@ -142,7 +174,8 @@ class Finding:
 
     @property
     def as_expected(self) -> bool:
-        return self.verdict == self.claim.expected
+        caught = all(found.verdict == FAILS for found in self.controls.values())
+        return self.verdict == self.claim.expected and caught
 
     @property
     def decisive(self) -> Check:

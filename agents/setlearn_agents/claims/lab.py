@@ -1,7 +1,7 @@
 """What every experiment is given: its size, and its agents."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from setlearn_agents.agent import Agent, derived_seed, run_episode
@@ -13,10 +13,18 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Lab:
-    """`agent(name, **params)` builds the agents, so a claim can be tried on one of your own."""
+    """`agent(name, **params)` builds the agents, so a claim can be tried on one of your own.
+
+    `part(function)` is a formula or an instance, unless a control `swaps` it for another.
+    """
 
     quick: bool = False
     agent: Callable[..., Agent] = make_agent
+    swaps: Mapping[Any, Any] = field(default_factory=dict, hash=False)
+
+    def part(self, right: T) -> T:
+        found: T = self.swaps.get(right, right)
+        return found
 
     def size(self, quick: T, full: T) -> T:
         return quick if self.quick else full

@@ -9,6 +9,7 @@ from setlearn_agents import bounds
 from setlearn_agents.claims.claim import Check, informative, mean, slope
 from setlearn_agents.claims.lab import Lab, regrets, rounds
 from setlearn_agents.instances.envs import Env, sets
+from setlearn_agents.sets.april import APRIL
 
 
 def decoy(horizon: int) -> Env:
@@ -55,14 +56,17 @@ def sets_remark_1(lab: Lab) -> Iterator[Check]:
 
     for repair in (False, True):
         agent = lab.agent("april-search", repair=repair)
-        # By round 1,500 the search has long ended.
-        plays = (
-            next(islice(rounds(game(100_000), agent, seed), 1500, None))
-            for seed in range(lab.size(20, 400))
-        )
-        wrong = [not np.array_equal(play.action, members[0]) for play in plays]
-        what = f"share of runs that settle wrongly, {'repaired' if repair else 'as printed'}"
-        yield mean(what, wrong, "<=", 0.05, printed=not repair)
+        wrong, astray = [], []
+        for seed in range(lab.size(20, 400)):
+            # By round 1,500 the search has long ended.
+            play = next(islice(rounds(game(100_000), agent, seed), 1500, None)).action
+            wrong.append(not np.array_equal(play, members[0]))
+            alpha = agent.estimates.alpha if isinstance(agent, APRIL) else 0
+            astray.append(abs(alpha - 0.7) > 2 * bounds.best_alpha(1, 100_000))
+        how = "repaired" if repair else "as printed"
+        yield mean(f"share of runs that settle wrongly, {how}", wrong, "<=", 0.05, not repair)
+        what = f"share of runs whose α is further than 2α* from α_H = 0.7, {how}"
+        yield mean(what, astray, "<=", 0.05, not repair)
     # At all of these the search takes three trials, which keeps its log T out of the slope.
     horizons, seeds = lab.size(((20_000, 40_000), 1), ((20_000, 50_000, 125_000), 10))
     found = [regrets(game(t), lab.agent("april-search"), seeds) for t in horizons]

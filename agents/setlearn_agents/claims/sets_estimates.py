@@ -34,7 +34,7 @@ def sets_lemma_1(lab: Lab) -> Iterator[Check]:
     errors = []
     for seed in range(lab.size(40, 200)):
         env.reset(seed=seed)
-        sizer = TargetSize()
+        sizer = lab.part(TargetSize)()
         for draw in range(draws):
             sizer.play(played[draw % 2])
             sizer.add_precision(env.step(masks[draw % 2])[0]["precision_label"] == 1)
@@ -54,7 +54,7 @@ def sets_lemma_2(lab: Lab) -> Iterator[Check]:
     alpha = 0.6
     env = sets(n_items=60, target=target, horizon=100_000, feedback="both")
     lost, lowest = [], []
-    for seed in range(lab.size(8, 200)):
+    for seed in range(lab.size(20, 200)):
         agent: Any = lab.agent("april", alpha=alpha, constant=PRINTED_CONSTANT)
         next(step for step in rounds(env, agent, seed) if agent.stage not in (1, 2))
         survivors = (
@@ -74,6 +74,7 @@ def sets_lemma_3(lab: Lab) -> Iterator[Check]:
     O(sqrt(d ln T / t) / α) of the truth.
 
     The bound for p̂ is below 1 only after some 16,000 rounds, so it is tested at the game's end.
+    It is too wide to notice a biased estimate, so it is also tested with a hidden constant of 1.
     """
     (length, seeds), alpha = lab.size((20_000, 1), (200_000, 10)), 0.9
     target = (np.arange(40) >= 10) ^ (np.arange(40) == 20)  # α_H = 29/30
@@ -96,6 +97,8 @@ def sets_lemma_3(lab: Lab) -> Iterator[Check]:
     bound = (1 + factor) * math.sqrt(complexity / length) + factor * complexity / length
     yield Check("largest error of r̂ at any time, over its bound", max(recall_ratios), "<=", 1)
     yield Check("largest error of p̂ at the end", max(precision_errors), "<=", informative(bound, 1))
+    rate = math.sqrt(complexity / length) / alpha
+    yield Check("the same, with a constant of 1", max(precision_errors), "<=", rate)
 
 
 def _truth(members: Mask, target: Mask) -> tuple[Array, Array]:

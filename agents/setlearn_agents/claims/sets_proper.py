@@ -9,7 +9,8 @@ import numpy as np
 from setlearn_agents.agent import run_episode
 from setlearn_agents.claims.claim import Check, mean, slope
 from setlearn_agents.claims.lab import Lab, Round, rounds
-from setlearn_agents.instances.hard import block_shares, two_worlds
+from setlearn_agents.claims.learners import LikeliestBlock
+from setlearn_agents.instances.hard import block_shares, short_blocks, two_worlds
 from setlearn_gym.checks import Array
 
 
@@ -18,11 +19,26 @@ def sets_theorem_4(lab: Lab) -> Iterator[Check]:
     VC dimension is 1.
 
     The constant is hidden, so the growth is tested. The empty set, which is no member, beats them
-    all.
+    all. EXP3 is slow on any class, so a learner that is quick on a few blocks plays too.
     """
+    counts, seeds = lab.size(((150, 600, 2400), 4), ((250, 1000, 4000), 20))
+    quick = [
+        [
+            run_episode(lab.part(short_blocks)(k, horizon=k, seed=s), LikeliestBlock(), s).regret
+            for s in range(seeds)
+        ]
+        for k in counts
+    ]
+    yield slope("regret of the likeliest block", counts, quick, ">=", 0.8)
+
     sizes, seeds = lab.size(((11, 19, 33), 6), ((11, 22, 44, 66), 20))
     for world in (1, 2):
         envs = [[two_worlds(blocks, world, seed=seed) for seed in range(seeds)] for blocks in sizes]
+        spare = min(
+            task.hypotheses.size - task.horizon
+            for task in (row[0].get_wrapper_attr("task") for row in envs)
+        )
+        yield Check(f"members less rounds, world {world}", spare, ">=", 0)
         proper = [
             [run_episode(env, lab.agent("exp3"), seed).regret for seed, env in enumerate(row)]
             for row in envs
@@ -43,13 +59,12 @@ def sets_lemma_4(lab: Lab) -> Iterator[Check]:
     for world in (1, 2):
         distances = []
         for scale in scales:
-            env = two_worlds(blocks, world, horizon=60, scale=scale)
+            env = lab.part(two_worlds)(blocks, world, horizon=60, scale=scale)
             env.reset(seed=0)
-            counts = env.get_wrapper_attr("target").reshape(blocks, -1).sum(axis=1)
+            target = env.get_wrapper_attr("target").reshape(blocks, -1)
+            counts, length = target.sum(axis=1), target.shape[1]
             transcripts = (list(rounds(env, lab.agent("exp3"), seed)) for seed in range(seeds))
-            distances.append(
-                [max(0, 1 - _odds(steps, counts, 900 * scale)) for steps in transcripts]
-            )
+            distances.append([max(0, 1 - _odds(steps, counts, length)) for steps in transcripts])
         lengths = [900 * scale for scale in scales]
         yield slope(f"total variation, world {world}", lengths, distances, "<=", -0.5, floor=1e-9)
 
@@ -81,6 +96,8 @@ def sets_lemma_5(lab: Lab) -> Iterator[Check]:
     for epsilon in (0.01, 0.1, 0.125):
         ratios = []
         for blocks in range(11, lab.size(200, 5000)):
-            one, two = (block_shares(blocks, world, epsilon) * 2 / blocks for world in (1, 2))
+            one, two = (
+                lab.part(block_shares)(blocks, world, epsilon) * 2 / blocks for world in (1, 2)
+            )
             ratios.append(float(one @ np.log(one / two)) * blocks / epsilon**2)
         yield Check(f"largest KL k / ε², ε = {epsilon}", max(ratios), "<=", 20)

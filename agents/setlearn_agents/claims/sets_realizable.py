@@ -9,8 +9,9 @@ from setlearn_agents import bounds
 from setlearn_agents.agent import run_episode
 from setlearn_agents.claims.claim import Check, informative, mean, slope
 from setlearn_agents.claims.lab import Lab, regrets, rounds
+from setlearn_agents.claims.learners import FitsAllFeedback, NeedsBoth
 from setlearn_agents.instances.envs import sets
-from setlearn_agents.instances.hard import random_half, tagged_subsets
+from setlearn_agents.instances.hard import random_half, star, tagged_subsets
 from setlearn_agents.sets.repeat import Repeat
 from setlearn_gym import make_class
 from setlearn_gym.dimensions import littlestone
@@ -47,10 +48,33 @@ def sets_theorem_2(lab: Lab) -> Iterator[Check]:
         yield slope(f"regret, {feedback} feedback", horizons, found, "<=", 0.3)
 
 
+def sets_finite_vc(lab: Lab) -> Iterator[Check]:
+    """A class of finite VC dimension is learnable, however large its Littlestone dimension.
+
+    Thresholds have d = 1 and L = log2(n + 1). Once n is well past T, the regret stops growing.
+    """
+    powers, (horizon, seeds) = lab.size((12, 15, 17), (12, 16, 20)), lab.size((300, 12), (500, 40))
+    sizes, found = [2**power - 1 for power in powers], []
+    for power, size in zip(powers, sizes, strict=True):
+        hypotheses = make_class("thresholds", size)
+        yield Check(f"n = {size:,}: L", littlestone(hypotheses), "=", power)
+        env = sets(
+            hypotheses=hypotheses,
+            target=np.arange(size) > size // 4,
+            horizon=horizon,
+            feedback="both",
+        )
+        found.append(regrets(env, lab.agent("min-consistent"), seeds))
+        bound = informative(bounds.min_consistent(1, horizon), horizon / 2)
+        yield mean(f"n = {size:,}: regret", found[-1], "<=", bound)
+    # Regret in proportion to L would have a slope of 0.09 or more.
+    yield slope("regret", sizes, found, "<=", 0.03)
+
+
 def sets_theorem_3(lab: Lab) -> Iterator[Check]:
     """On d shattered items, every learner's expected regret is at least d/50 after d/10 rounds."""
     dimension, seeds = lab.size((200, 10), (2000, 100))
-    env = random_half(dimension)
+    env = lab.part(random_half)(dimension)
     for name in ("min-consistent", "census", "probe", "april", "everything", "nothing"):
         yield mean(f"regret of {name}", regrets(env, lab.agent(name), seeds), ">=", dimension / 50)
 
@@ -82,14 +106,16 @@ def sets_proposition_1(lab: Lab) -> Iterator[Check]:
 def sets_repeat(lab: Lab) -> Iterator[Check]:
     """Holding each set until both kinds of draw have come costs a factor of O(log(T/δ)) in regret.
 
-    The hidden constant is taken as 1 / ln 2, with which no hold is longer but with chance δ.
+    The hidden constant is taken as 1 / ln 2, with which no hold is longer but with chance δ. The
+    learners are made to ignore a round that lacks either kind.
     """
     horizon, seeds = 500, lab.size(10, 300)
     game = {"n_items": 200, "target": range(50, 150), "horizon": horizon}
     for name in ("min-consistent", "census"):
-        plain = np.mean(regrets(sets(feedback="both", **game), lab.agent(name), seeds))
+        agent = NeedsBoth(lab.agent(name))
+        plain = np.mean(regrets(sets(feedback="both", **game), agent, seeds))
         bound = informative(math.log2(horizon / 0.05) * float(plain), horizon)
-        found = regrets(sets(**game), Repeat(lab.agent(name)), seeds)
+        found = regrets(sets(**game), lab.part(Repeat)(agent), seeds)
         yield mean(f"regret of Repeat({name})", found, "<=", bound)
 
 
@@ -98,9 +124,26 @@ def sets_erm(lab: Lab) -> Iterator[Check]:
     cannot.
     """
     horizon = lab.size(1000, 10_000)
-    env = sets(hypotheses="star", n_items=32, target=[0], horizon=horizon)
+    env = star(32, horizon)
     for name, expected in (("any-consistent", horizon / 4), ("min-consistent", 0)):
         yield mean(f"regret of {name}", regrets(env, lab.agent(name), 3), "=", expected)
+
+
+def sets_erm_on_all_feedback(lab: Lab) -> Iterator[Check]:
+    """A member that agrees with all feedback, of both kinds, can still lose 1/4 a round.
+
+    The star has more wrong members than there are rounds, and each must be refuted by itself.
+    """
+    horizon, seeds = lab.size((300, 3), (3000, 20))
+    env, disagreements = lab.part(star)(horizon + 2, horizon), 0
+    for seed in range(seeds):
+        labels: dict[int, int] = {}
+        for step in rounds(env, FitsAllFeedback(), seed):
+            disagreements += (step.action[list(labels)] != list(labels.values())).any()
+            labels |= dict(env.get_wrapper_attr("task").reveals(step.observation, None))
+            labels.pop(len(step.action), None)  # no item
+    yield Check("rounds whose set disagrees with a label seen", disagreements, "=", 0)
+    yield mean("regret", regrets(env, FitsAllFeedback(), seeds), "=", horizon / 4)
 
 
 def sets_appendix_c(lab: Lab) -> Iterator[Check]:
@@ -110,7 +153,9 @@ def sets_appendix_c(lab: Lab) -> Iterator[Check]:
     dimensions, seeds = lab.size(((2, 4, 8), 30), ((3, 6, 12), 200))
     easy, hard = (
         [
-            regrets(tagged_subsets(d, 50, core_only=only), lab.agent("min-consistent"), seeds)
+            regrets(
+                lab.part(tagged_subsets)(d, 50, core_only=only), lab.agent("min-consistent"), seeds
+            )
             for d in dimensions
         ]
         for only in (False, True)

@@ -13,27 +13,41 @@ from setlearn_agents.cli.output import progress_bar, say, show_table
 def reproduce(
     claims: Annotated[
         list[str] | None,
-        Argument(metavar="[CLAIM]...", help="Such as sets-theorem-5.  [default: all]"),
+        Argument(
+            metavar="[CLAIM]...",
+            help="Such as sets-theorem-5, or module:name for your own.  [default: all]",
+        ),
     ] = None,
     quick: Annotated[
         bool, Option("--quick", help="Use small sizes: under a minute in all.")
+    ] = False,
+    controls: Annotated[
+        bool, Option("--controls", help="Also try each claim on a wrong twin, where it must fail.")
     ] = False,
     out: options.Out = Path("claims"),
     jobs: options.Jobs = -1,
 ) -> None:
     """Test the papers' results by experiment; exit 1 on an unexpected verdict."""
     from setlearn_agents.claims import reproduce
+    from setlearn_agents.claims.running import control_table
 
     with progress_bar("claims") as progress:
-        findings = reproduce(claims or (), quick=quick, out=out, jobs=jobs, progress=progress)
+        findings = reproduce(
+            claims or (), quick=quick, controls=controls, out=out, jobs=jobs, progress=progress
+        )
     lines = [["claim", "verdict", "tightest check", "measured", "bound"]]
     for finding in findings:
         check = finding.decisive
         verdict = finding.verdict + f" (expected: {finding.claim.expected})" * (
-            not finding.as_expected
+            finding.verdict != finding.claim.expected
         )
+        verdict += " (no control)" * (not finding.claim.controls)
         lines.append([finding.claim.name, verdict, check.what, check.measurement(), check.limit()])
     show_table(lines, texts=3)
-    say(f"\nWrote claims.csv, checks.csv and a figure for each claim to {out}")
+    if controls:
+        say()
+        show_table(control_table(findings), texts=4)
+    tables = "claims.csv, checks.csv" + ", controls.csv" * controls
+    say(f"\nWrote {tables} and a figure for each claim to {out}")
     if not all(finding.as_expected for finding in findings):
         raise typer.Exit(1)

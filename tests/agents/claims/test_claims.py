@@ -1,4 +1,4 @@
-"""The claims can fail. That they hold is tested through `setlearn reproduce --quick`."""
+"""More ways for claims to fail. `setlearn reproduce --quick --controls` tests the verdicts."""
 
 import numpy as np
 import pytest
@@ -6,7 +6,6 @@ import pytest
 from setlearn_agents import (
     APRIL,
     EXP4AT,
-    SOA,
     Agent,
     ConstrainedSOA,
     Everything,
@@ -42,27 +41,21 @@ def named(name):
 @pytest.mark.parametrize(
     ("claim", "agent"),
     [
-        ("sets-theorem-1", named("any-consistent")),
         ("sets-theorem-2", named("everything")),
         ("sets-theorem-4", lambda name: Nothing()),
-        ("sets-theorem-5", lambda name, **params: make_agent(name, repair=False)),
         ("sets-remark-1", lambda name, **params: Everything()),
         ("sets-proposition-1", named("nothing")),
         ("sets-lemma-2", lambda name, **params: Hasty(**params)),
-        ("sets-erm", named("min-consistent")),
         ("sets-appendix-c", named("everything")),
-        ("sets-exp3", named("min-consistent")),
         ("sets-repeat", named("nothing")),
         ("apple-theorem-9", named("always-1")),
         ("apple-corollary-10", named("always-0")),
         ("apple-lemma-11", named("always-0")),
         ("apple-lemma-12", lambda name, **params: Reckless(**params)),
-        ("apple-lemma-12", lambda name, **params: SOA()),
         ("apple-lemma-13", named("random")),
         ("apple-theorem-15", named("always-1")),
         ("apple-theorem-16", lambda name: Backwards()),
         ("apple-lemma-17", lambda name: Backwards()),
-        ("apple-theorem-18", named("patient")),
         ("apple-theorem-19", named("always-0")),
     ],
 )
@@ -102,6 +95,10 @@ def test_an_agent_that_peeks_fails_a_lower_bound(claim, monkeypatch):
 def test_a_broken_formula_fails_a_claim_without_an_agent(claim, owner, name, broken, monkeypatch):
     monkeypatch.setattr(owner, name, broken)
     assert CLAIMS[claim].test(Lab(quick=True)).verdict == "fails"
+
+
+def test_every_claim_has_a_control():
+    assert [name for name, claim in CLAIMS.items() if not claim.controls] == []
 
 
 def test_verdicts():

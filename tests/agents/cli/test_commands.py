@@ -128,7 +128,8 @@ def test_list_names_everything(setlearn):
 
 
 @pytest.mark.parametrize(
-    "command", ["", "compare", "run", "report", "train", "reproduce", "dimensions", "list"]
+    "command",
+    ["", "compare", "run", "report", "train", "pretrain", "reproduce", "dimensions", "list"],
 )
 def test_help(command, setlearn):
     done = setlearn(*command.split(), "--help")
@@ -177,8 +178,8 @@ def test_past_the_budget_dimensions_shows_what_it_found(setlearn):
     assert "the Littlestone dimension is between 2 and 32" in done.stderr
 
 
-def test_every_claim_has_its_expected_verdict(setlearn):
-    done = setlearn("reproduce", "--quick", "--out", "claims")
+def test_every_claim_has_its_expected_verdict_and_fails_its_controls(setlearn):
+    done = setlearn("reproduce", "--quick", "--controls", "--out", "claims")
     assert done.returncode == 0, done.stdout
     claims = pd.read_csv("claims/claims.csv").set_index("claim")
     errata = {"sets-theorem-5", "sets-remark-1", "apple-proposition-20"}
@@ -187,6 +188,33 @@ def test_every_claim_has_its_expected_verdict(setlearn):
     }
     assert claims[["bound", "measured", "low", "high", "statement"]].notna().all(axis=None)
     assert all(Path(f"claims/{name}.png").exists() for name in CLAIMS)
+    controls = pd.read_csv("claims/controls.csv")
+    assert {*zip(controls["claim"], controls["verdict"], strict=True)} == {
+        (name, "fails") for name in CLAIMS
+    }
+
+
+def test_a_users_claims_run_and_one_without_a_control_is_marked(setlearn):
+    Path("my_claims.py").write_text("""
+from setlearn_agents.claims import Check, Claim, Control
+def bare(lab): yield Check("one", 1, "<=", 2)
+def sharp(lab): yield Check("the smaller", lab.part(min)(1, 3), "<=", 2)
+def blunt(lab): yield Check("the smaller", lab.part(min)(1, 3), "<=", 4)
+def silent(lab): yield from ()
+larger = [Control("the larger", swaps={min: max})]
+BARE, SILENT = Claim(bare), Claim(silent)
+SHARP, BLUNT = Claim(sharp, controls=larger), Claim(blunt, controls=larger)
+""")
+    done = setlearn("reproduce", "my_claims:BARE", "my_claims:SHARP", "--controls")
+    assert (done.returncode, "holds (no control)" in done.stdout) == (0, True)
+    assert pd.read_csv("claims/controls.csv").iloc[:, :3].values.tolist() == [
+        ["bare", "none", "no control"],
+        ["sharp", "the larger", "fails"],
+    ]
+    assert setlearn("reproduce", "my_claims:BLUNT").returncode == 0
+    assert setlearn("reproduce", "my_claims:BLUNT", "--controls").returncode == 1
+    assert "must yield one or more Check" in setlearn("reproduce", "my_claims:SILENT").stderr
+    assert "a claim must be a name" in setlearn("reproduce", "my_claims:bare").stderr
 
 
 def test_an_unexpected_verdict_is_status_1(setlearn, monkeypatch):

@@ -1,0 +1,57 @@
+"""Small learners that exist to make a claim's point, and are of no other use."""
+
+from typing import Any
+
+import numpy as np
+
+from setlearn_agents.agent import Agent
+from setlearn_agents.sets.base import Feedback, SetAgent
+from setlearn_agents.sets.memory import shown
+
+
+class FitsAllFeedback(SetAgent):
+    """An ERM: the largest member that agrees with every label seen."""
+
+    def start(self) -> None:
+        self.weights = np.ones(self.task.n_items)
+        self.play = self.task.hypotheses.heaviest(self.weights)
+
+    def update(self, feedback: Feedback) -> None:
+        for item, label in shown(feedback):
+            self.weights[item] = (2 * label - 1) * 2 * self.task.n_items
+            if self.play[item] != label:
+                self.play = self.task.hypotheses.heaviest(self.weights)
+
+
+class LikeliestBlock(SetAgent):
+    """A proper learner for disjoint blocks: the likeliest to be 70% in the target, not 50%."""
+
+    def start(self) -> None:
+        self.log_odds = np.zeros(self.task.hypotheses.size)
+        self.play = self.task.hypotheses.member(0)
+
+    def update(self, feedback: Feedback) -> None:
+        length = self.task.n_items // len(self.log_odds)
+        for item, label in shown(feedback):
+            self.log_odds[item // length] += np.log(1.4 if label else 0.6)
+        self.play = self.task.hypotheses.member(int(self.log_odds.argmax()))
+
+
+class NeedsBoth(Agent):
+    """An agent written for both kinds of feedback: a round that lacks one teaches it nothing."""
+
+    def __init__(self, agent: Agent) -> None:
+        self.agent = agent
+
+    def start(self) -> None:
+        self.agent.reset(self.task, int(self.rng.integers(2**32)))
+
+    def act(self, observation: Any) -> Any:
+        self.played = self.agent.act(observation)
+        return self.played
+
+    def learn(self, observation: Any, reward: float) -> None:
+        none = self.task.n_items
+        has_precision = observation["precision_item"] != none or not np.any(self.played)
+        if has_precision and observation["recall_item"] != none:
+            self.agent.learn(observation, reward)
