@@ -73,9 +73,15 @@ class Reader:
 
 
 def _option(key: str, value: object) -> object:
-    columns = isinstance(value, list) and all(isinstance(part, str) for part in value)
-    if not isinstance(value, str | int | float) and not (key == "drop" and columns):
-        raise wrong(key, value, "a list of columns" if key == "drop" else "one value")
+    if key == "drop":
+        columns = value if isinstance(value, list) else [value]
+        if not all(isinstance(part, str | int) for part in columns):
+            raise wrong(key, value, "a list of columns")
+        return [*map(str, columns)]
+    if key in ("encoding", "decimal") and not isinstance(value, str):
+        raise wrong(key, value, "text")
+    if not isinstance(value, str | int | float):
+        raise wrong(key, value, "one value")
     return value
 
 

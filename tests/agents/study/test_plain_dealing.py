@@ -166,6 +166,7 @@ def test_sizes_are_refused_before_the_memory_is_taken(tmp_path, monkeypatch):
             for option in ("--data", "--hypotheses")
             for name in ("~nobody9/a.csv", "a" * 300 + ".csv")
         ),
+        *(("--data", "t.csv", "--set", f"{key}=3") for key in ("drop", "encoding", "decimal")),
         ("--out", "a" * 300),
         ("--out", "misspelt.py/out"),
         ("--out", "a\0b"),
@@ -175,6 +176,7 @@ def test_sizes_are_refused_before_the_memory_is_taken(tmp_path, monkeypatch):
 )
 def test_bad_input_gets_one_line(words, setlearn):
     Path("misspelt.py").write_text("class A(Missing): pass")
+    Path("t.csv").write_text("x,y\n1,0\n2,1\n")
     Path("leaving.py").write_text("raise SystemExit")
     Path("dividing.py").write_text("1 / 0")
     done = setlearn("compare", APPLES, *words, *["--label", "y"] * ("--data" in words))
