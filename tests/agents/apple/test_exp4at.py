@@ -28,6 +28,13 @@ def test_mean_regret_is_within_the_bound(arguments):
     assert np.mean(regrets(env, EXP4AT(), 10)) < 3 * math.sqrt(1000 * math.log(size))
 
 
+def test_the_default_rate_is_the_theorems():
+    agent = EXP4AT()
+    agent.reset(gym.make(APPLES, hypotheses=[[0, 0], [0, 1]], horizon=50).unwrapped.task)
+    agent.decide(0)  # no expert says 1, so all that is left is η = sqrt(ln N / 2T)
+    assert agent.probability == pytest.approx(math.sqrt(math.log(2)) / 10)
+
+
 def test_weights_are_finite_at_a_million_rounds():
     agent = EXP4AT()
     env = gym.make(APPLES, n_items=4, target=[3], noise=0.1, horizon=1_000_000)

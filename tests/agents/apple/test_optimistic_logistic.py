@@ -70,6 +70,13 @@ def test_outside_an_environment_it_decides_as_inside():
     assert outside.probabilities(rows) == pytest.approx(inside.probabilities(rows))
 
 
+@pytest.mark.parametrize(("optimism", "accepted"), [(0.49, False), (0.51, True)])
+def test_optimism_counts_in_standard_deviations(optimism, accepted):
+    # Under the prior the row (1, 1, 1, 1) has s = 0 and v = 4, and the threshold is ln e = 1.
+    lender = OptimisticLogistic(optimism).begin(3, costs=(np.e, 1))
+    assert lender.accepts([1, 1, 1]) == accepted
+
+
 def test_a_bad_row_or_label_is_named():
     learner = OptimisticLogistic().begin(2)
     for row in ([1.0], [1.0, np.nan], [[1.0, 2.0]]):

@@ -87,6 +87,13 @@ def test_an_empty_target_or_an_empty_h1_means_the_empty_set(feedback):
         assert not last.action.any()
 
 
+def test_the_repair_keeps_a_member_that_ties_with_the_empty_set():
+    member = np.isin(range(20), range(5, 15))  # r = p = 1/2
+    env = gym.make(SETS, hypotheses=[member], target=range(10), horizon=1000, feedback="both")
+    for seed in range(5):
+        assert all(step.action.any() for step in rounds(env, APRIL(0.2), seed))
+
+
 def test_a_bare_oracle_needs_only_a_vc_bound():
     hypotheses = OracleOnly(brute.family("intervals", 20))
     env = gym.make(SETS, hypotheses=hypotheses, target=range(5, 10), horizon=2000)

@@ -10,6 +10,8 @@ import pytest
 
 from setlearn_agents import compare
 from setlearn_agents.report.statistics import bootstrap
+from setlearn_agents.report.summary import Runs, Section
+from setlearn_agents.store.records import Description, Run
 from setlearn_agents.study import open_study
 from setlearn_gym import APPLES, SETS
 
@@ -81,6 +83,23 @@ def test_differences_are_paired_by_seed():
         "-10.0",
         "-10.0 to -10.0",
     ]
+
+
+@pytest.mark.parametrize(
+    ("regrets", "notes"),
+    [
+        ([8, 9, 7], []),  # the margin is 4.30 / sqrt(3) = 2.48
+        ([18, 19, 17], ["The lead over the constant policy c is within its 95% interval."]),
+        ([20, 20, 20], ["No learner beat the constant policy c."]),
+    ],
+)
+def test_the_verdict_on_a_lead_over_the_constant(regrets, notes):
+    def row(name, kind, values):
+        runs = [Run("", seed, 0, {}, regret=value, kind=kind) for seed, value in enumerate(values)]
+        return Runs(Description(name, name, {}, {}), runs)
+
+    rows = [row("learner", "online", regrets), row("c", "constant", [20] * 3)]
+    assert list(Section(rows[0].agent, rows, []).notes()) == notes
 
 
 def test_the_bootstrap_agrees_with_the_normal_interval_on_a_large_sample():
