@@ -192,3 +192,9 @@ def test_the_loop_shows_the_agent_each_step_and_nothing_else():
     first, second, last = {"item": 4, "label": 2}, {"item": 5, "label": 0}, {"item": 5, "label": 1}
     assert calls == [("act", first), ("learn", second, -1), ("act", second), ("learn", last, 1)]
     assert episode.regret_curve.tolist() == [1, 1]
+
+
+def test_each_seed_gives_an_agent_coins_of_its_own():
+    env = gym.make(APPLES, n_items=1, stream=([0] * 60, [1] * 60))
+    curves = {tuple(run_episode(env, make_agent("random"), seed).regret_curve) for seed in range(3)}
+    assert len(curves) == 3

@@ -77,6 +77,33 @@ def test_optimism_counts_in_standard_deviations(optimism, accepted):
     assert lender.accepts([1, 1, 1]) == accepted
 
 
+def test_doubt_draws_a_chance_towards_a_half():
+    belief = Posterior(1)
+    belief.mean[0], belief.covariance[0, 0] = 2, 24 / np.pi  # 1 + π v / 8 = 4
+    assert belief.chance(np.ones(1)) == pytest.approx(special.expit(1))
+
+
+def test_forgetting_adds_its_variance_in_each_round():
+    lender = OptimisticLogistic(forgetting=0.25).begin(1)
+    lender.accepts([0])
+    lender.accepts([0])
+    assert lender.belief.covariance.tolist() == [[1.5, 0], [0, 1.5]]
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_only_with_restart_does_a_run_of_surprises_wipe_the_model(restart):
+    lender = OptimisticLogistic(restart=restart).begin(1)
+    for label in [True] * 300 + [False] * 20:
+        lender.observe([0], label)
+    assert (lender.probabilities([[0]])[0] < 0.5) == restart
+
+
+def test_probes_grow_rarer():
+    # With a chance of 1/k after k probes, there are about sqrt(2t) of them.
+    lender = OptimisticLogistic().begin(1, costs=(100, 1), seed=0)
+    assert sum(lender.accepts([0]) for _ in range(20_000)) == pytest.approx(200, rel=0.15)
+
+
 def test_a_bad_row_or_label_is_named():
     learner = OptimisticLogistic().begin(2)
     for row in ([1.0], [1.0, np.nan], [[1.0, 2.0]]):

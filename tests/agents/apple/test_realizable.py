@@ -182,3 +182,13 @@ def test_conversion_explores_at_its_rate_but_never_what_is_ruled_out():
 def test_version_space_needs_only_the_oracle():
     env = gym.make(APPLES, hypotheses=OracleOnly(brute.family("cosingletons", 8)), target=range(7))
     assert run_episode(env, VersionSpace(), seed=0).mistakes == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "misses"),
+    # sqrt(T); and the least k with (1 + sqrt(ln 4 / T))^k >= 4
+    [("counting", 10), ("patient", 13)],
+)
+def test_how_long_a_lone_member_is_overruled(name, misses):
+    env = gym.make(APPLES, hypotheses=np.eye(4, dtype=int), stream=([0] * 100, [1] * 100))
+    assert run_episode(env, make_agent(name), 0).false_negatives == misses

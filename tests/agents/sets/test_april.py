@@ -6,11 +6,12 @@ import pytest
 
 import brute
 from cases import OracleOnly
-from setlearn_agents import APRIL, APRILPrinted, Everything, run_episode
+from setlearn_agents import APRIL, APRILPrinted, APRILSearch, Everything, run_episode
 from setlearn_agents.bounds import best_alpha
 from setlearn_agents.claims.lab import regrets, rounds
 from setlearn_agents.claims.sets_agnostic import decoy
 from setlearn_agents.sets.april import stage_lengths
+from setlearn_agents.sets.april_estimates import Estimates
 from setlearn_gym import SETS, InputError
 
 
@@ -92,6 +93,20 @@ def test_the_repair_keeps_a_member_that_ties_with_the_empty_set():
     env = gym.make(SETS, hypotheses=[member], target=range(10), horizon=1000, feedback="both")
     for seed in range(5):
         assert all(step.action.any() for step in rounds(env, APRIL(0.2), seed))
+
+
+@pytest.mark.parametrize(("alpha", "accepted"), [(0.45, True), (0.55, False)])
+def test_the_search_counts_a_precision_above_one_as_one(alpha, accepted):
+    agent = APRILSearch()
+    agent.reset(gym.make(SETS, hypotheses=[[1, 0]], horizon=100_000).unwrapped.task)
+    trial = Estimates(agent.task, alpha, recall_draws=2)
+    for item in (0, 1):
+        trial.count_recall(item)
+    trial.target_size = 4  # r̂ = 1/2 and p̂ = 2, so the margin shown is 1/2
+    trial.best = trial.leader()
+    agent.low = 0.1
+    agent.screened(trial)
+    assert agent.low == (alpha if accepted else 0.1)
 
 
 def test_a_bare_oracle_needs_only_a_vc_bound():

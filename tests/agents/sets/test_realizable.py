@@ -123,3 +123,9 @@ def test_repeat_hands_on_both_draws_after_the_expected_wait(action, hold, reward
     assert 6000 / len(lessons) == pytest.approx(hold, rel=0.05)
     assert {lesson[:2] for lesson in lessons} == {(0, any(action))}
     assert np.mean([lesson[2] for lesson in lessons]) == pytest.approx(reward, abs=0.02)
+
+
+def test_exp3s_first_update_on_paper():
+    env, agent = gym.make(SETS, hypotheses=[[0, 1], [0, 1]], target=[0], horizon=4), EXP3()
+    next(rounds(env, agent, 0))  # a loss of 1 at the chance 1/2, with η = sqrt(2 ln N / TN)
+    assert sorted(agent.log_weights) == pytest.approx([-np.sqrt(np.log(2)), 0])

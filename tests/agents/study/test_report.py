@@ -102,6 +102,17 @@ def test_the_verdict_on_a_lead_over_the_constant(regrets, notes):
     assert list(Section(rows[0].agent, rows, []).notes()) == notes
 
 
+def test_the_table_has_the_mean_its_interval_and_the_worst_seed():
+    runs = [Run("", seed, 0, {}, regret=value) for seed, value in enumerate([1, 2, 3])]
+    row = Runs(Description("a", "a", {}, {}), runs)  # the margin is 4.303 / sqrt(3)
+    assert Section(row.agent, [row], []).table[1] == ["a", "2.00", "-0.48 to 4.48", "3.00", ""]
+
+
+def test_a_bound_counts_in_the_cost_of_a_mistake():
+    runs = compare(APPLES, ["version-space"], 1, n_items=4, costs=(3, 3)).runs
+    assert runs["bound"][0] == 3 * 4
+
+
 def test_the_bootstrap_agrees_with_the_normal_interval_on_a_large_sample():
     values = np.random.default_rng(0).normal(size=900)
     expected = values.mean() + np.array([-1.96, 1.96]) * values.std() / 30
