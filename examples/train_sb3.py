@@ -4,11 +4,13 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.evaluation import evaluate_policy
 
 from setlearn_agents import VersionSpace
-from setlearn_agents.rl import AgentAsModel, ItemwisePolicy, make_batch_env
+from setlearn_agents.rl import AgentAsModel, ItemwisePolicy, RegretCallback, make_batch_env
 
 GAME = {"hypotheses": "thresholds", "n_items": 16, "horizon": 50}
 
-env = make_batch_env("AppleTasting-v0", num_envs=32, **GAME)  # observes FeedbackHistory
+env = make_batch_env(
+    "AppleTasting-v0", num_envs=32, regret=True, **GAME
+)  # observes FeedbackHistory
 model = PPO(
     ItemwisePolicy,
     env,
@@ -20,7 +22,7 @@ model = PPO(
     learning_rate=0.003,
     seed=0,
 )
-model.learn(20_000)
+model.learn(20_000, RegretCallback())  # with tensorboard_log=, regret is drawn beside the reward
 
 plain = make_batch_env("AppleTasting-v0", num_envs=32, history=False, **GAME)
 theory = AgentAsModel(VersionSpace(), plain, seed=0)
