@@ -118,6 +118,16 @@ def bits(name: str, value: Any, shape: tuple[int, ...]) -> Mask:
     return binary(name, value)
 
 
+def indices(name: str, value: object, shape: tuple[int, ...], count: int) -> Array:
+    """A discrete action of this shape."""
+    expected = f"{f'{shape[0]} whole numbers' if shape else 'a whole number'} from 0 to {count - 1}"
+    array = as_array(name, value, expected)
+    whole = array.dtype.kind != "f" or (array == array.round()).all()
+    if array.shape != shape or not whole or array.min() < 0 or array.max() >= count:
+        raise wrong(name, value, expected)
+    return array.astype(np.int64)
+
+
 def item_indices(name: str, array: Array, n_items: int) -> Array:
     if array.size and array.dtype.kind not in "iu":
         raise wrong(name, array, "whole numbers")

@@ -14,6 +14,10 @@ MAX_TABLE_CELLS = 60_000_000  # rows x columns
 MAX_FEATURES = 5_000  # after text columns have become one-hot
 MAX_BOX_STUMPS = 3_500  # boxes score every pair of stumps
 MAX_COST_SPAN = 1e15  # the ratio of two costs x rounds; a float has 16 digits
+MAX_WEIGHT_SPAN = 1e12  # the sum of the items' weights over the least
+MAX_USERS = 1_000_000
+MAX_USER_CELLS = 100_000_000  # users x items
+MAX_LABELS = 100  # of a feedback graph, whose independence number is found exactly
 MAX_WORKBOOK_BYTES = 200_000_000
 
 

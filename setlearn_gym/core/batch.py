@@ -12,7 +12,8 @@ from gymnasium.vector.utils import batch_space
 from setlearn_gym.checks import Array, choice, whole_number
 from setlearn_gym.core.game import Game
 from setlearn_gym.core.ledger import Ledger
-from setlearn_gym.core.scene import Scene, check_render_mode
+from setlearn_gym.core.picture import Pictured
+from setlearn_gym.core.scene import check_render_mode
 from setlearn_gym.errors import InputError
 
 Batch = dict[str, Array]
@@ -59,7 +60,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         self.final_observation: Batch = {}
         self.keeps_ledger = False
         self.ledger: Ledger | None = None
-        self._scene: Scene | None = None
+        self._scene: Pictured | None = None
 
     @abstractmethod
     def begin(self) -> Batch:
@@ -72,6 +73,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
     def reset(
         self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
+        game = self.game.under(options)
         if not np.all((options or {}).get("reset_mask", True)):
             raise InputError(
                 "the copies reset together; for reset_mask use vectorization_mode='sync'"
@@ -79,7 +81,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         if isinstance(seed, Sequence):
             seed = int(np.random.SeedSequence(seed).generate_state(1)[0])
         super().reset(seed=seed)
-        return self._next_episode(), self._blank_info()
+        return self._next_episode(game), self._blank_info()
 
     def step(self, actions: Any) -> BatchStep:
         if self.truth is None:
@@ -120,8 +122,8 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         blank = self.game.blank_info()
         return self.for_all({key: np.full(self.num_envs, value) for key, value in blank.items()})
 
-    def _next_episode(self) -> Batch:
-        self.truth = self.game.draw(self.np_random, self.num_envs)
+    def _next_episode(self, game: Game | None = None) -> Batch:
+        self.truth = (game or self.game).draw(self.np_random, self.num_envs)
         self.round = 0
         self.ledger = Ledger(self.game, self.truth, self.num_envs) if self.keeps_ledger else None
         observations = self.begin()

@@ -1,6 +1,7 @@
 """A problem's rules, and all that regret needs of them."""
 
 import inspect
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from functools import cache
@@ -8,10 +9,12 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from setlearn_gym.checks import Array
-from setlearn_gym.core.scene import Scene
+from setlearn_gym.checks import Array, wrong
+from setlearn_gym.core.picture import Pictured
 from setlearn_gym.errors import InputError
 from setlearn_gym.task import Task
+
+_OPTIONS = {"target", "reset_mask", "minari_autoseed"}  # the last two are for other layers
 
 
 class Comparators(NamedTuple):
@@ -51,6 +54,21 @@ class Game(ABC):
     @abstractmethod
     def comparators(self, truth: Any) -> Comparators: ...
 
+    def with_target(self, target: object) -> "Game":
+        """The same game, whose `draw` gives this target."""
+        raise InputError(f"{self.task.problem} has no target for reset's options to fix")
+
+    def under(self, options: Mapping[str, Any] | None) -> "Game":
+        """The game of one episode, given its reset's options."""
+        if not options:
+            return self
+        if not isinstance(options, Mapping):
+            raise wrong("options", options, 'a dictionary, such as {"target": [0, 1]}')
+        if unknown := options.keys() - _OPTIONS:
+            names = ", ".join(sorted(map(repr, unknown)))
+            warnings.warn(f"reset ignores the option {names}; it knows 'target'", stacklevel=3)
+        return self if options.get("target") is None else self.with_target(options["target"])
+
     def first_rounds(self, truth: Any, rounds: int) -> Any:
         """The truth of an episode that was cut short, for `comparators`."""
         raise InputError(
@@ -87,7 +105,7 @@ class Game(ABC):
     def score_format(self) -> str:
         return "a loss of {:,.6g}"
 
-    def scene(self, truth: Any, observation: Any) -> Scene | None:
+    def scene(self, truth: Any, observation: Any) -> Pictured | None:
         """The picture of a new episode, if the game has one."""
         return None
 

@@ -1,15 +1,16 @@
 """What games about items share: a class of subsets, and a hidden target."""
 
+import copy
 from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from setlearn_gym.checks import Array, Mask, as_array, binary, item_set, number, wrong
+from setlearn_gym.checks import Array, Mask, as_array, binary, frozen, item_set, number, wrong
 from setlearn_gym.core.game import Game
 from setlearn_gym.data import as_table
-from setlearn_gym.errors import InputError
+from setlearn_gym.errors import InputError, LimitError
 from setlearn_gym.hypotheses import make_class
-from setlearn_gym.limits import MAX_BATCH_CELLS, MAX_CELLS, check_limit
+from setlearn_gym.limits import MAX_BATCH_CELLS, MAX_CELLS, MAX_WEIGHT_SPAN, check_limit
 from setlearn_gym.task import ItemTask
 
 DEFAULT_HORIZON = 200
@@ -51,6 +52,13 @@ class ItemGame(Game):
     def describe(self, member: Mask) -> str:
         return self.hypotheses.describe(member)
 
+    def with_target(self, target: object) -> "ItemGame":
+        if self.table is not None:
+            raise InputError("data sets the labels, so reset cannot take a target")
+        fixed = copy.copy(self)
+        fixed.targets = item_set("target", target, self.n_items)[None]
+        return fixed
+
     def check_copies(self, copies: int) -> None:
         check_limit(copies * self.n_items, MAX_BATCH_CELLS, "num_envs x n_items")
 
@@ -83,6 +91,24 @@ def best_listed(listed: Array, rows: Array, score: Callable[[Array], Array]) -> 
     best = [score(rows[at : at + step]).argmax(axis=1) for at in range(0, len(rows), step)]
     masks: Mask = listed.astype(bool)[np.concatenate(best)]
     return masks
+
+
+def read_weights(weights: object, n_items: int) -> Array | None:
+    """None if they are all equal."""
+    if weights is None:
+        return None
+    expected = f"a positive number for each of {n_items:,} items"
+    array = as_array("weights", weights, expected).astype(float)
+    if array.shape != (n_items,):
+        raise wrong("weights", weights, expected)
+    if len(bad := np.flatnonzero(~(np.isfinite(array) & (array > 0)))):
+        raise wrong(f"weights[{bad[0]}]", array[bad[0]], "a positive number")
+    if (array / array.max()).sum() > MAX_WEIGHT_SPAN * (array.min() / array.max()):
+        raise LimitError(
+            "weights cannot be added up exactly: their sum is over "
+            f"{MAX_WEIGHT_SPAN:g} times the least"
+        )
+    return frozen(array) if np.ptp(array) else None
 
 
 def only_one(**arguments: object) -> None:

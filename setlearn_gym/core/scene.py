@@ -7,20 +7,10 @@ import numpy as np
 
 from setlearn_gym.checks import Array, Mask, choice, wrong
 from setlearn_gym.core.evidence import Evidence
+from setlearn_gym.core.picture import BLACK, BLUE, GREEN, RED, Row, picture
 from setlearn_gym.task import ItemTask
 
 RENDER_MODES = ["rgb_array", "ansi"]
-
-# Each row's label, its sign in text and its colour (Okabe and Ito's, for colour-blind readers).
-_ROWS = (
-    ("target", "#", (40, 40, 40)),
-    ("play", "#", (0, 114, 178)),
-    ("seen 1", "+", (0, 158, 115)),
-    ("seen 0", "-", (213, 94, 0)),
-)
-_BLANK = (232, 232, 232)
-_LEFT, _TOP, _WIDTH, _PITCH = 64, 28, 560, 28
-_TEXT_WIDTH = 100
 
 
 def check_render_mode(mode: str | None, metadata: Mapping[str, Any]) -> str | None:
@@ -59,40 +49,13 @@ class Scene:
         title = f"round {self.evidence.round} of {self.task.horizon}, {self.task.n_items:,} items"
         if self.task.offers_items:
             title += f", item {self._item.ravel()[copy]} on offer"
-        return _text(title, rows) if mode == "ansi" else _pixels(title, rows)
+        return picture(mode, title, item_rows(*rows))
 
 
-def _columns(flags: Mask, width: int) -> Array:
-    """The share of flagged items under each of `width` columns."""
-    starts = np.arange(width) * len(flags) // width
-    shares: Array = np.add.reduceat(flags, starts, dtype=float)
-    return shares / np.maximum(1, np.diff(starts, append=len(flags)))
-
-
-def _text(title: str, rows: list[Mask]) -> str:
-    lines = [title]
-    for (label, sign, _), flags in zip(_ROWS, rows, strict=True):
-        shares = _columns(flags, min(len(flags), _TEXT_WIDTH))
-        lines.append(f"{label:<7}" + "".join(sign if share else "." for share in shares))
-    return "\n".join(lines)
-
-
-def _pixels(title: str, rows: list[Mask]) -> Array:
-    from PIL import Image, ImageDraw
-
-    image = Image.new("RGB", (_LEFT + _WIDTH + 16, _TOP + _PITCH * len(rows) + 4), "white")
-    draw = ImageDraw.Draw(image)
-    draw.text((8, 6), title, fill="black", font_size=13)
-    for index, (label, _, _) in enumerate(_ROWS):
-        draw.text((8, _TOP + _PITCH * index + 4), label, fill="black", font_size=13)
-
-    pixels = np.array(image)
-    for index, ((_, _, colour), flags) in enumerate(zip(_ROWS, rows, strict=True)):
-        shares = _columns(flags, _WIDTH)[:, None]
-        ink = np.where(shares > 0, 0.3 + 0.7 * shares, 0)  # one item in thousands still shows
-        strip = ink * colour + (1 - ink) * _BLANK
-        if 4 * len(flags) <= _WIDTH:
-            strip[-(-np.arange(len(flags)) * _WIDTH // len(flags))] = 255
-        top = _TOP + _PITCH * index
-        pixels[top : top + _PITCH - 4, _LEFT : _LEFT + _WIDTH] = strip
-    return pixels
+def item_rows(target: Mask, play: Mask, positive: Mask, negative: Mask) -> list[Row]:
+    return [
+        Row("target", "#", BLACK, target),
+        Row("play", "#", BLUE, play),
+        Row("seen 1", "+", GREEN, positive),
+        Row("seen 0", "-", RED, negative),
+    ]

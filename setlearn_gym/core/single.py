@@ -10,7 +10,8 @@ import numpy as np
 from setlearn_gym.checks import wrong
 from setlearn_gym.core.game import Game
 from setlearn_gym.core.ledger import Ledger
-from setlearn_gym.core.scene import Scene, check_render_mode
+from setlearn_gym.core.picture import Pictured
+from setlearn_gym.core.scene import check_render_mode
 
 Step = tuple[Any, float, bool, bool, dict[str, Any]]
 
@@ -24,7 +25,8 @@ class SingleEnv(gym.Env[Any, Any]):
 
     metadata = {"render_modes": [], "render_fps": 8}  # noqa: RUF012
     # Arguments that a command line or a study file gives as text, and what that text stands for:
-    # a "table", a "matrix" in a file, ranges of "items", or a "pair" of numbers.
+    # a "table", a "matrix" in a file, a file of "pairs", ranges of "items", a "pair" of numbers,
+    # or a "function" as module:name.
     typed_as: ClassVar[Mapping[str, str]] = {}
 
     def __init__(self, game: Game, render_mode: str | None = None) -> None:
@@ -36,7 +38,7 @@ class SingleEnv(gym.Env[Any, Any]):
         self.round = self._horizon = game.task.horizon
         self.keeps_ledger = False
         self.ledger: Ledger | None = None
-        self._scene: Scene | None = None
+        self._scene: Pictured | None = None
 
     @abstractmethod
     def begin(self) -> Any:
@@ -46,11 +48,21 @@ class SingleEnv(gym.Env[Any, Any]):
         """One round's observation and reward, and the info from which the game takes its loss."""
         raise NotImplementedError(f"{type(self).__name__} must define play(action)")
 
+    def checked(self, action: Any) -> Any:
+        """The action as `play` takes it, or an error."""
+        space = self.action_space
+        if isinstance(space, gym.spaces.Box):  # which holds no number of another precision
+            action = np.asarray(action, dtype=space.dtype)
+        if action not in space:
+            raise wrong("action", action, f"in {space}")
+        return action
+
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
+        game = self.game.under(options)
         super().reset(seed=seed)
-        self.truth = self.game.draw(self.np_random, 1)
+        self.truth = game.draw(self.np_random, 1)
         self.round = 0
         self.ledger = Ledger(self.game, self.truth) if self.keeps_ledger else None
         observation = self.begin()
@@ -61,11 +73,7 @@ class SingleEnv(gym.Env[Any, Any]):
     def step(self, action: Any) -> Step:
         if self.round >= self._horizon:
             raise self._not_running()
-        space = self.action_space
-        if isinstance(space, gym.spaces.Box):  # which holds no number of another precision
-            action = np.asarray(action, dtype=space.dtype)
-        if action not in space:
-            raise wrong("action", action, f"in {space}")
+        action = self.checked(action)
         observation, reward, info = self.play(action)
         self.round += 1
         if self.ledger:

@@ -89,6 +89,10 @@ class HypothesisClass(ABC):
         """
         return lambda gain, cost: self.heaviest(float(gain) * hits - float(cost) * available)
 
+    def weighted_trade_off(self, hits: Array, sizes: Array) -> TradeOff:
+        """`trade_off`, where both may be any numbers that are not negative."""
+        return HypothesisClass.trade_off(self, hits, sizes)
+
     def describe(self, member: Mask) -> str:
         """A member in words."""
         items = np.flatnonzero(member)

@@ -35,6 +35,9 @@ class Cuts(Indexed):
         gains, costs = self.totals(hits), self.totals(available)
         return lambda gain, cost: self.member(int((gain * gains - cost * costs).argmax()))
 
+    def weighted_trade_off(self, hits: Array, sizes: Array) -> TradeOff:
+        return self.trade_off(hits, sizes)
+
     def describe(self, member: Mask) -> str:
         return self.words(int(self.totals(2.0 * member - 1).argmax()))
 

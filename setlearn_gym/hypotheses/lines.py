@@ -63,14 +63,18 @@ class Intervals(Indexed):
         return self._run(*_best_run(np.concatenate(([0], through[:-1])), through))
 
     def trade_off(self, hits: Array, available: Mask) -> TradeOff:
+        return self.weighted_trade_off(hits, available)
+
+    def weighted_trade_off(self, hits: Array, sizes: Array) -> TradeOff:
         # A best run can begin and end on items with hits, so the scan need visit no others.
         items = np.flatnonzero(hits != 0)
-        gains = np.cumsum(hits[items], dtype=np.int64)
-        costs = items + 1 if available.all() else np.cumsum(available)[items]
+        own_gains, own_costs = hits[items].astype(np.result_type(hits, np.int64)), sizes[items]
+        gains = np.cumsum(own_gains)
+        costs = items + 1 if sizes.dtype == bool and sizes.all() else np.cumsum(sizes)[items]
 
         def oracle(gain: float, cost: float) -> Mask:
             through = gain * gains - cost * costs
-            before = through - (gain * hits[items].astype(np.int64) - cost * available[items])
+            before = through - (gain * own_gains - cost * own_costs)
             first, stop = _best_run(before, through) if len(items) else (0, 0)
             return self._run(items[first], items[stop - 1] + 1) if stop else self._run(0, 0)
 

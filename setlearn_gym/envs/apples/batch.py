@@ -35,6 +35,7 @@ class AppleTastingBatch(BatchEnv):
         order: str = "shuffle",
         costs: object = (1.0, 1.0),
         feedback: str = "apple",
+        weights: object = None,
     ) -> None:
         super().__init__(AppleGame.from_arguments(locals()), num_envs, autoreset_mode, render_mode)
         outcomes = (result for row in self.game.outcomes for result in row)

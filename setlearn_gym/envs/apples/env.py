@@ -33,13 +33,13 @@ class AppleTastingEnv(SingleEnv):
 
     ## Arguments
     `hypotheses="thresholds"`, `n_items=32`, `horizon=200`, `target`, `targets`, `noise=0`, `data`,
-    `stream`, `order="shuffle"` (or `"file"`), `costs=(1, 1)`, `feedback="apple"` (or `"full"`) and
-    `render_mode`; see docs/environments.md.
+    `stream`, `weights`, `order="shuffle"` (or `"file"`), `costs=(1, 1)`, `feedback="apple"` (or
+    `"full"`) and `render_mode`; see docs/environments.md.
     """
 
     game: AppleGame
     metadata = SingleEnv.metadata | {"render_modes": RENDER_MODES}
-    typed_as = TYPED_AS | {"costs": "pair"}
+    typed_as = TYPED_AS | {"costs": "pair", "stream": "function"}
 
     def __init__(
         self,
@@ -55,6 +55,7 @@ class AppleTastingEnv(SingleEnv):
         order: str = "shuffle",
         costs: object = (1.0, 1.0),
         feedback: str = "apple",
+        weights: object = None,
         render_mode: str | None = None,
     ) -> None:
         super().__init__(AppleGame.from_arguments(locals()), render_mode)

@@ -11,16 +11,15 @@ from setlearn_gym.checks import (
     as_array,
     binary,
     choice,
-    item_indices,
-    whole_number,
     wrong,
 )
 from setlearn_gym.core import Comparators, ItemGame
-from setlearn_gym.core.item_game import DEFAULT_HORIZON, best_listed, only_one
+from setlearn_gym.core.item_game import best_listed, only_one, read_weights
 from setlearn_gym.core.scene import Scene
+from setlearn_gym.core.streams import Stream, read_horizon, uniform_items
 from setlearn_gym.envs.apples.task import AppleTask
 from setlearn_gym.errors import InputError, LimitError
-from setlearn_gym.limits import MAX_BATCH_CELLS, MAX_COST_SPAN, MAX_HORIZON, check_limit
+from setlearn_gym.limits import MAX_BATCH_CELLS, MAX_COST_SPAN, check_limit
 from setlearn_gym.task import NO_LABEL
 
 
@@ -51,6 +50,7 @@ class AppleGame(ItemGame):
         order: str = "shuffle",
         costs: object = (1.0, 1.0),
         feedback: str = "apple",
+        weights: object = None,
     ) -> None:
         if hypotheses is None:
             hypotheses = "thresholds" if data is None else "stumps"
@@ -60,33 +60,36 @@ class AppleGame(ItemGame):
         choice("feedback", feedback, ("apple", "full"))
         super().__init__(hypotheses, n_items, target, targets, noise, data)
         self.order = order
-        self.stream = None if stream is None else _stream(stream, self.n_items)
+        self.stream = None if stream is None else Stream(stream, self.n_items, binary)
+        if weights is not None and (self.stream or self.table):
+            raise InputError("weights say how often items are drawn, but stream and data list them")
+        uneven = read_weights(weights, self.n_items)
+        self.chances = (
+            None if uneven is None else uneven / uneven.max() / (uneven / uneven.max()).sum()
+        )
         if self.stream is None:
             self.check_targets_can_be_drawn()
 
         width = len(self.table.feature_names) if self.table else 0
-        rounds = self._horizon(horizon)
+        length = self.stream.length if self.stream else len(self.table) if self.table else None
+        rounds = read_horizon(horizon, length)
         self.task = AppleTask(
             self.hypotheses, self.n_items, rounds, feedback, read_costs(costs, rounds), width
         )
         # outcomes[taste][label]
         self.outcomes = [[self.task.outcome(taste, label) for label in (0, 1)] for taste in (0, 1)]
 
-    def _horizon(self, horizon: int | None) -> int:
-        length = len(self.stream[0]) if self.stream else len(self.table) if self.table else None
-        if horizon is None:
-            horizon = length or DEFAULT_HORIZON
-        horizon = whole_number("horizon", horizon, limit=MAX_HORIZON)
-        if length is not None and horizon > length:
-            raise wrong("horizon", horizon, f"at most {length}, the length of the stream or data")
-        return horizon
+    def with_target(self, target: object) -> ItemGame:
+        if self.stream:
+            raise InputError("stream sets the labels, so reset cannot take a target")
+        return super().with_target(target)
 
     def draw(self, rng: np.random.Generator, copies: int) -> Streams:
         n, shape = self.n_items, (self.task.horizon, copies)
         if self.stream:
-            items, labels = (np.broadcast_to(part[: shape[0], None], shape) for part in self.stream)
+            items, labels = self.stream.draw(rng, *shape)
             targets = np.zeros((copies, n), dtype=bool)
-            targets[:, items[:, 0][labels[:, 0]]] = True
+            targets[labels.nonzero()[1], items[labels]] = True
         else:
             targets = self.draw_targets(rng, copies)
             items = self._draw_items(rng, copies)
@@ -95,10 +98,10 @@ class AppleGame(ItemGame):
 
     def _draw_items(self, rng: np.random.Generator, copies: int) -> Array:
         n, rounds = self.n_items, self.task.horizon
+        if self.chances is not None:
+            return rng.choice(n, (rounds, copies), p=self.chances)
         if self.table is None:
-            return rng.integers(
-                n, size=(rounds, copies), dtype=np.uint16 if n < 2**16 else np.int32
-            )
+            return uniform_items(rng, n, (rounds, copies))
         rows = np.broadcast_to(np.arange(n, dtype=np.int32)[:, None], (n, copies))
         return (rng.permuted(rows, axis=0) if self.order == "shuffle" else rows)[:rounds]
 
@@ -156,18 +159,6 @@ class AppleGame(ItemGame):
     def check_copies(self, copies: int) -> None:
         super().check_copies(copies)
         check_limit(copies * self.task.horizon, MAX_BATCH_CELLS, "num_envs x horizon")
-
-
-def _stream(stream: Any, n_items: int) -> tuple[Array, Mask]:
-    expected = "a pair of sequences of the same length: the items and their labels"
-    try:
-        items, labels = (as_array("stream", part, expected) for part in stream)
-    except (TypeError, ValueError):
-        raise wrong("stream", stream, expected) from None
-    if items.ndim != 1 or items.shape != labels.shape or not len(items):
-        raise wrong("stream", stream, expected)
-    check_limit(len(items), MAX_HORIZON, "the length of stream")
-    return item_indices("stream", items, n_items), binary("stream's labels", labels)
 
 
 def read_costs(costs: object, horizon: int = 1) -> tuple[float, float]:

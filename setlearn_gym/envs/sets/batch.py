@@ -8,6 +8,7 @@ from gymnasium.vector import AutoresetMode
 from setlearn_gym.checks import Array, Mask, bits
 from setlearn_gym.core.batch import Batch, BatchEnv
 from setlearn_gym.core.scene import RENDER_MODES
+from setlearn_gym.envs.sets.draws import Sets, WeightedSets
 from setlearn_gym.envs.sets.game import SetGame, share
 
 
@@ -32,55 +33,36 @@ class PrecisionRecallSetBatch(BatchEnv):
         data: object = None,
         available: object = None,
         feedback: str = "random",
+        recall_weight: float = 0.5,
+        score: str = "mean",
+        weights: object = None,
+        hide_available: bool = False,
     ) -> None:
         super().__init__(SetGame.from_arguments(locals()), num_envs, autoreset_mode, render_mode)
 
     def begin(self) -> Batch:
-        self._targets = _Sets(self.truth)
+        self._targets = self._sets(self.truth)
         first = self.game.task.silence()
         return {key: np.full(self.num_envs, value) for key, value in first.items()}
 
     def play(self, actions: Any) -> tuple[Batch, Array, Batch]:
-        game, targets = self.game, self._targets
+        game = self.game
         masks = bits("actions", actions, (self.num_envs, game.n_items))
-        played = _Sets(masks if game.all_available else masks & game.task.available)
-        coins, recall_rolls, precision_rolls = self.np_random.random((3, self.num_envs))
-        observations, rewards = game.feedback(
-            coins, *targets.draw(recall_rolls, played), *played.draw(precision_rolls, targets)
-        )
-        hits = _count(played.words & targets.words)
-        info = {"precision": share(hits, played.sizes), "recall": share(hits, targets.sizes)}
-        return observations, rewards, info
+        played = self._sets(masks if game.all_available else masks & game.available)
+        return one_round(game, played, self._targets, self.np_random)
+
+    def _sets(self, masks: Mask) -> Sets | WeightedSets:
+        return Sets(masks) if self.game.weights is None else WeightedSets(masks, self.game.weights)
 
 
-class _Sets:
-    """One set for each copy: as masks, as machine words to count, and as a list to draw from."""
-
-    def __init__(self, masks: Mask) -> None:
-        self.masks = masks = np.ascontiguousarray(masks)
-        copies, n = masks.shape
-        # Packing one flat array is many times faster than packing row by row.
-        word = min(64, max(8, 1 << (n - 1).bit_length()))
-        padded = masks
-        if n % word:
-            padded = np.zeros((copies, n + -n % word), dtype=bool)
-            padded[:, :n] = masks
-        self.words = np.packbits(padded.ravel()).view(f"u{word // 8}").reshape(copies, -1)
-        self.sizes = _count(self.words)
-        cells = masks.ravel().nonzero()[0]
-        self._cells = cells if len(cells) else np.zeros(1, dtype=int)
-        self._starts = self.sizes.cumsum() - self.sizes
-        self._rows = np.arange(0, masks.size, n)
-        self._empty = self.sizes == 0
-
-    def draw(self, rolls: Array, other: "_Sets") -> tuple[Array, Mask]:
-        """A uniform item of each set, and whether `other` holds it; n and True if it is empty."""
-        cells = self._cells.take(self._starts + (rolls * self.sizes).astype(np.intp), mode="clip")
-        items = cells - self._rows
-        items[self._empty] = self.masks.shape[1]
-        return items, other.masks.take(cells, mode="clip") | self._empty
-
-
-def _count(words: Array) -> Array:
-    counts: Array = np.bitwise_count(words).astype(np.intp)
-    return counts[:, 0] if words.shape[1] == 1 else counts.sum(axis=1)
+def one_round(
+    game: SetGame, played: Any, targets: Any, rng: np.random.Generator
+) -> tuple[Batch, Array, Batch]:
+    """The observations, the rewards and the info, from two `Sets` or two `WeightedSets`."""
+    coins, recall_rolls, precision_rolls = rng.random((3, len(played.sizes)))
+    observations, rewards = game.feedback(
+        coins, *targets.draw(recall_rolls, played), *played.draw(precision_rolls, targets)
+    )
+    hits = played.overlap(targets)
+    info = {"precision": share(hits, played.sizes), "recall": share(hits, targets.sizes)}
+    return observations, rewards, info

@@ -8,6 +8,7 @@ from setlearn_gym.checks import Mask, bits
 from setlearn_gym.core.item_game import TYPED_AS
 from setlearn_gym.core.scene import RENDER_MODES
 from setlearn_gym.core.single import SingleEnv, Step
+from setlearn_gym.envs.sets.draws import WeightedRound
 from setlearn_gym.envs.sets.game import SetGame
 
 _ROUNDS_PER_ROLL = 256  # one call of the generator costs more than the rest of a step
@@ -27,7 +28,7 @@ class PrecisionRecallSetEnv(SingleEnv):
     `recall_item` and `precision_item` (n means none), and `precision_label` (2 means none).
 
     ## Rewards
-    The draw's bit; with `feedback="both"`, the mean of the two. A draw from an empty set shows no
+    The draw's bit; with `feedback="both"`, their weighted mean. A draw from an empty set shows no
     item and pays 1. `info` holds the true `precision` and `recall` of the set played.
 
     ## Episode end
@@ -35,7 +36,8 @@ class PrecisionRecallSetEnv(SingleEnv):
 
     ## Arguments
     `hypotheses="intervals"`, `n_items=32`, `horizon=200`, `target`, `targets`, `noise=0`, `data`,
-    `available`, `feedback="random"` (or `"both"`, `"recall"`) and `render_mode`; see
+    `available`, `hide_available=False`, `feedback="random"` (or `"both"`, `"recall"`,
+    `"precision"`), `recall_weight=0.5`, `score="mean"` (or `"f"`), `weights` and `render_mode`; see
     docs/environments.md.
     """
 
@@ -55,6 +57,10 @@ class PrecisionRecallSetEnv(SingleEnv):
         data: object = None,
         available: object = None,
         feedback: str = "random",
+        recall_weight: float = 0.5,
+        score: str = "mean",
+        weights: object = None,
+        hide_available: bool = False,
         render_mode: str | None = None,
     ) -> None:
         super().__init__(SetGame.from_arguments(locals()), render_mode)
@@ -63,41 +69,47 @@ class PrecisionRecallSetEnv(SingleEnv):
     def begin(self) -> dict[str, Any]:
         self.target: Mask = self.truth[0]
         self._target_items = np.flatnonzero(self.target)
+        if self.game.weights is not None:
+            self._weighted = WeightedRound(self.game.weights, self.target)
         self._rolls: list[list[float]] = []
         return self.game.task.silence()
 
     def step(self, action: Any) -> Step:
         if self.round >= self._horizon:
             raise self._not_running()
-        game, target, target_items = self.game, self.target, self._target_items
+        game, target = self.game, self.target
         played = bits("action", action, self._shape)
         if not game.all_available:
-            played = played & game.task.available
+            played = played & game.available
         if not self._rolls:
             count = min(_ROUNDS_PER_ROLL, self._horizon - self.round)
             self._rolls = self.np_random.random((count, 3)).tolist()[::-1]
         coin, recall_roll, precision_roll = self._rolls.pop()
 
-        items = played.nonzero()[0]
-        size, target_size = len(items), len(target_items)
-        hits = int(np.count_nonzero(played & target))
-        recall_item = precision_item = game.n_items
-        in_play = in_target = True
-        if target_size:
-            recall_item = target_items.item(int(recall_roll * target_size))
-            in_play = played.item(recall_item)
-        if size:
-            precision_item = items.item(int(precision_roll * size))
-            in_target = target.item(precision_item)
+        recall_item = precision_item = none = game.n_items
+        if game.weights is None:
+            items, target_items = played.nonzero()[0], self._target_items
+            size, target_size = len(items), len(target_items)
+            hits: float = int(np.count_nonzero(played & target))
+            if target_size:
+                recall_item = target_items.item(int(recall_roll * target_size))
+            if size:
+                precision_item = items.item(int(precision_roll * size))
+            info = {
+                "precision": hits / size if size else 1.0,
+                "recall": hits / target_size if target_size else 1.0,
+            }
+        else:
+            recall_item, precision_item, info = self._weighted.play(
+                played, recall_roll, precision_roll
+            )
+        in_play = recall_item == none or played.item(recall_item)
+        in_target = precision_item == none or target.item(precision_item)
         observation, reward = game.feedback(coin, recall_item, in_play, precision_item, in_target)
 
         self.round += 1
         if self._scene:
             self._scene.record(played, observation)
-        info = {
-            "precision": hits / size if size else 1.0,
-            "recall": hits / target_size if target_size else 1.0,
-        }
         if self.ledger:
             self.ledger.enter(info)
         return observation, reward, self.round == self._horizon, False, info

@@ -1,24 +1,22 @@
 """The rules of set learning from precision and recall (Cohen et al., 2026, Section 2)."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from setlearn_gym.checks import Mask, choice, frozen, item_set, whole_number
+from setlearn_gym.checks import Mask, choice, flag, frozen, item_set, number, whole_number
 from setlearn_gym.core import Comparators, ItemGame
-from setlearn_gym.core.item_game import DEFAULT_HORIZON, best_listed
+from setlearn_gym.core.item_game import DEFAULT_HORIZON, best_listed, read_weights
 from setlearn_gym.core.scene import Scene
 from setlearn_gym.data import Features
 from setlearn_gym.envs.sets.task import SetTask
 from setlearn_gym.errors import InputError
 from setlearn_gym.hypotheses import best_vertex
+from setlearn_gym.hypotheses.weighted_frontier import best_weighted
 from setlearn_gym.limits import MAX_HORIZON
 from setlearn_gym.task import NO_LABEL
-
-# A round's coin, uniform in [0, 1), gives a recall draw below the first number and a precision
-# draw from the second on. The third is each draw's share of the reward.
-_FEEDBACK = {"random": (0.5, 0.5, 1.0), "both": (1.0, 0.0, 0.5), "recall": (1.0, 1.0, 1.0)}
 
 
 def either(condition: Any, yes: Any, no: int) -> Any:
@@ -56,13 +54,26 @@ class SetGame(ItemGame):
         data: object = None,
         available: object = None,
         feedback: str = "random",
+        recall_weight: float = 0.5,
+        score: str = "mean",
+        weights: object = None,
+        hide_available: bool = False,
     ) -> None:
         if hypotheses is None:
             hypotheses = "intervals" if data is None else "stumps"
         horizon = DEFAULT_HORIZON if horizon is None else horizon
         horizon = whole_number("horizon", horizon, limit=MAX_HORIZON)
-        self._recall_below, self._precision_from, self._weight = _FEEDBACK[
-            choice("feedback", feedback, _FEEDBACK)
+        weight = number("recall_weight", recall_weight, 0, 1, "()")
+        # A round's coin, uniform in [0, 1), gives a recall draw below the first number and a
+        # precision draw from the second on. The others are the two draws' shares of the reward.
+        rules = {
+            "random": (weight, weight, 1.0, 1.0),
+            "both": (1.0, 0.0, weight, 1 - weight),
+            "recall": (1.0, 1.0, 1.0, 1.0),
+            "precision": (0.0, 0.0, 1.0, 1.0),
+        }
+        self._recall_below, self._precision_from, self._recall_pay, self._precision_pay = rules[
+            choice("feedback", feedback, rules)
         ]
         super().__init__(hypotheses, n_items, target, targets, noise, data)
         self.check_targets_can_be_drawn()
@@ -73,15 +84,36 @@ class SetGame(ItemGame):
         )
         if not offer.any():
             raise InputError("available is empty; it must hold at least one item")
-        if target is not None and self.targets is not None and (lost := self.targets > offer).any():
-            raise InputError(f"target holds the item {lost.argmax()}, which is not in available")
-        self.all_available = bool(offer.all())
+        self.available, self.all_available = offer, bool(offer.all())
+        if target is not None:
+            self._check_available(self.targets)
 
-        features = None if self.table is None else Features(self.table.columns)
-        self.task = SetTask(self.hypotheses, n, horizon, feedback, offer, features)
+        uneven, hidden = read_weights(weights, n), flag("hide_available", hide_available)
+        self.weights = None if uneven is None else uneven / uneven.max()
+        self.task = SetTask(
+            self.hypotheses,
+            n,
+            horizon,
+            feedback,
+            frozen(np.ones(n, bool)) if hidden else offer,
+            None if self.table is None else Features(self.table.columns),
+            weight,
+            choice("score", score, ("mean", "f")),
+            uneven,
+            hidden,
+        )
+
+    def _check_available(self, targets: Any) -> None:
+        if (lost := targets > self.available).any():
+            raise InputError(f"target holds the item {lost.argmax()}, which is not in available")
+
+    def with_target(self, target: object) -> ItemGame:
+        fixed = super().with_target(target)
+        self._check_available(fixed.targets)
+        return fixed
 
     def draw(self, rng: np.random.Generator, copies: int) -> Mask:
-        return self.flip(rng, self.draw_targets(rng, copies)) & self.task.available
+        return self.flip(rng, self.draw_targets(rng, copies)) & self.available
 
     def feedback(
         self, coin: Any, recall_item: Any, in_play: Any, precision_item: Any, in_target: Any
@@ -99,10 +131,10 @@ class SetGame(ItemGame):
             "recall_item": either(recall, recall_item, none),
         }
         recall_pays, precision_pays = recall & in_play, precision & in_target
-        return observation, self._weight * recall_pays + self._weight * precision_pays
+        return observation, self._recall_pay * recall_pays + self._precision_pay * precision_pays
 
     def loss(self, info: Mapping[str, Any]) -> Any:
-        return 1 - (info["precision"] + info["recall"]) / 2
+        return 1 - self.task.value(info["precision"], info["recall"])
 
     def first_rounds(self, truth: Mask, rounds: int) -> Mask:
         return truth
@@ -111,25 +143,27 @@ class SetGame(ItemGame):
         return {"precision": 0.0, "recall": 0.0}
 
     def comparators(self, truth: Mask) -> Comparators:
-        sizes, available = truth.sum(axis=1), self.task.available
         listed = self.listed_for(len(truth))
         if listed is None:
             masks = np.array([self._best(target) for target in truth])
         else:
-            offered = listed @ available
+            heavy = listed if self.weights is None else listed * self.weights
+            offered = heavy @ self.available
             masks = best_listed(
                 listed,
                 truth,
-                lambda block: expected_reward(
-                    block @ listed.T, offered, block.sum(axis=1)[:, None]
-                ),
+                lambda block: self._value(block @ heavy.T, offered, self._total(block)[:, None]),
             )
-        scores = expected_reward(
-            (masks & truth).sum(axis=1), (masks & available).sum(axis=1), sizes
-        )
+        scores = self._value(*map(self._total, (masks & truth, masks & self.available, truth)))
         return Comparators(
             masks, scores, np.broadcast_to(1 - scores, (self.task.horizon, len(truth)))
         )
+
+    def _total(self, masks: Mask) -> Any:
+        return (masks if self.weights is None else masks * self.weights).sum(axis=-1)
+
+    def _value(self, hits: Any, size: Any, target_size: Any) -> Any:
+        return self.task.value(share(hits, size), share(hits, target_size))
 
     def realizable(self, best_score: float) -> bool:
         return best_score == 1
@@ -139,15 +173,13 @@ class SetGame(ItemGame):
         return "g* = {:.3f}"
 
     def scene(self, truth: Mask, observation: Any) -> Scene:
-        return Scene(self.task, truth, observation, self.task.available)
+        return Scene(self.task, truth, observation, self.available)
 
     def _best(self, target: Mask) -> Mask:
-        total = int(target.sum())
-        best = best_vertex(
-            self.hypotheses,
-            target,
-            self.task.available,
-            lambda hits, size: expected_reward(hits, size, total),
-        )
+        score = partial(self._value, target_size=self._total(target).item())
+        if self.weights is not None:
+            hits, sizes = self.weights * target, self.weights * self.available
+            return best_weighted(self.hypotheses, hits, sizes, score)
+        best = best_vertex(self.hypotheses, target, self.available, score)
         assert best is not None
         return best.mask
