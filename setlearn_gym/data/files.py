@@ -13,7 +13,14 @@ from setlearn_gym.data.cells import OTHER_MARK
 from setlearn_gym.data.frames import check_size
 from setlearn_gym.data.matrix_text import parse_matrix
 from setlearn_gym.data.table import Table
-from setlearn_gym.data.text import HEADER_ROWS, find_header, open_text, read_text
+from setlearn_gym.data.text import (
+    HEADER_ROWS,
+    find_header,
+    find_layout,
+    first_lines,
+    open_text,
+    read_text,
+)
 from setlearn_gym.errors import InputError
 from setlearn_gym.limits import MAX_WORKBOOK_BYTES, check_limit
 
@@ -36,7 +43,7 @@ def read_table(
     file = Path(os.path.expanduser(path))  # noqa: PTH111  (it leaves an unknown ~user)
     if decimal is not None:
         choice("decimal", decimal, OTHER_MARK)
-    with _explained(file, encoding):
+    with explained(file, encoding):
         kind = file.suffix.lower()
         if kind in (".parquet", ".pq"):
             frame = _read_parquet(file)
@@ -52,12 +59,32 @@ def read_table(
 def read_matrix(path: str | os.PathLike[str], *, encoding: str = "utf-8") -> Mask:
     """Read a class from a text file with one row of 0 and 1 for each member."""
     file = Path(os.path.expanduser(path))  # noqa: PTH111  (it leaves an unknown ~user)
-    with _explained(file, encoding), open_text(file, encoding) as text:
+    with explained(file, encoding), open_text(file, encoding) as text:
         return parse_matrix(text)
 
 
+def read_cells(file: Path, label: str, encoding: str) -> Any:
+    """A table's filled rows and columns as text, from its header or its first full row on."""
+    import pandas as pd
+
+    if (kind := file.suffix.lower()) in (".parquet", ".pq", ".xlsx", ".xlsm"):
+        frame = _read_parquet(file) if kind.startswith(".p") else _read_workbook(file, label)
+        rows = pd.DataFrame([frame.columns, *frame.to_numpy(object, na_value="")], dtype=object)
+    else:
+        with open_text(file, encoding) as text:
+            separator, _, place = find_layout(first_lines(text), label)
+            text.seek(0)
+            options: dict[str, Any] = {"header": None, "dtype": str, "na_filter": False}
+            rows = pd.read_csv(
+                text, sep=separator, skiprows=place, skip_blank_lines=False, **options
+            )
+        rows.index += place
+    cells = rows.map(lambda cell: str(cell).strip() or None).set_axis(rows.index + 1)
+    return cells.dropna(how="all").dropna(how="all", axis=1)
+
+
 @contextmanager
-def _explained(file: Path, encoding: str) -> Iterator[None]:
+def explained(file: Path, encoding: str) -> Iterator[None]:
     """Turn whatever goes wrong in reading into an error that names the file and the cause."""
     try:
         yield

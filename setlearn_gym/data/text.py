@@ -64,18 +64,23 @@ def find_header(rows: Rows, label: str) -> tuple[bool, int, int]:
     return bool(named), widths[place], place
 
 
+def find_layout(lines: list[str], label: str) -> tuple[str, list[list[str]], int]:
+    """The separator, the lines as rows, and the place of the header."""
+    candidates = {separator: split(lines, separator) for separator in SEPARATORS}
+    separator = max(candidates, key=lambda s: find_header(candidates[s], label)[:2])
+    _, filled, place = find_header(candidates[separator], label)
+    if not filled:
+        raise InputError("the file is empty")
+    return separator, candidates[separator], place
+
+
 def read_text(path: Path, label: str, encoding: str, decimal: str | None) -> tuple[Any, str]:
     """The file as a data frame whose index counts rows as a spreadsheet would, and its mark."""
     import pandas as pd
 
     with open_text(path, encoding) as file:
         lines = first_lines(file)
-        candidates = {separator: split(lines, separator) for separator in SEPARATORS}
-        separator = max(candidates, key=lambda s: find_header(candidates[s], label)[:2])
-        rows = candidates[separator]
-        _, filled, place = find_header(rows, label)
-        if not filled:
-            raise InputError("the file is empty")
+        separator, rows, place = find_layout(lines, label)
         names = rows[place]
         # Between commas, the point is the decimal mark and a quoted "1,234" is a thousand.
         sample = zip_longest(*rows[place + 1 :])

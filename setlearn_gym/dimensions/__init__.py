@@ -13,6 +13,7 @@ from setlearn_gym.dimensions.bitsets import VersionSpaces
 from setlearn_gym.dimensions.budget import BUDGET, BudgetError
 from setlearn_gym.dimensions.counting import depth_limit, leaves
 from setlearn_gym.dimensions.families import family_width
+from setlearn_gym.dimensions.graphs import independence_number, observability, weakly_dominating_set
 from setlearn_gym.dimensions.measures import (
     apple_littlestone,
     best_width,
@@ -33,9 +34,12 @@ __all__ = [
     "best_width",
     "depth_limit",
     "family_width",
+    "independence_number",
     "leaves",
     "littlestone",
+    "observability",
     "shattered_tree",
     "useful_width",
     "vc",
+    "weakly_dominating_set",
 ]

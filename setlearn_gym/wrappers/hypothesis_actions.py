@@ -39,7 +39,8 @@ class HypothesisActions(gym.ActionWrapper[Any, Any, Any], gym.utils.RecordConstr
 
 
 def plays_sets(task: Task) -> TypeGuard[ItemTask]:
-    return isinstance(task, ItemTask) and isinstance(task.action_space(), gym.spaces.MultiBinary)
+    has_class = isinstance(getattr(task, "hypotheses", None), HypothesisClass)
+    return has_class and isinstance(task.action_space(), gym.spaces.MultiBinary)
 
 
 def numbered_set(hypotheses: HypothesisClass, action: object) -> Array:

@@ -73,3 +73,16 @@ def depth(rows, width=float("inf")):
         if zeros and ones:
             best = max(best, 1 + min(depth(zeros, width), depth(ones, width - 1)))
     return best
+
+
+def score(play, target, weights=None, recall_weight=0.5, score="mean"):
+    """g in exact fractions, from the total weights of the play, the target and both."""
+    each = [Fraction(w) for w in (np.ones(len(play)) if weights is None else weights)]
+    s, m, h = (
+        sum(w for w, held in zip(each, part, strict=True) if held)
+        for part in (play, target, play & target)
+    )
+    share = Fraction(recall_weight)
+    if score == "f":
+        return h / (share * m + (1 - share) * s) if s or m else 1
+    return share * (h / m if m else 1) + (1 - share) * (h / s if s else 1)

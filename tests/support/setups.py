@@ -2,7 +2,7 @@
 
 import gymnasium as gym
 
-from setlearn_gym import APPLES, SETS
+from setlearn_gym import APPLES, GRAPHS, SETS, USERS
 from setlearn_gym.wrappers import FeedbackHistory, HypothesisActions, RecordRegret
 
 _GAMES = {
@@ -13,6 +13,15 @@ _GAMES = {
     "apples": (APPLES, {"n_items": 6, "noise": 0.1}),
     "apples-full": (APPLES, {"n_items": 6, "feedback": "full", "costs": [2, 1]}),
     "apples-data": (APPLES, {"data": "breast-cancer"}),
+    "sets-weighted": (
+        SETS,
+        {"n_items": 3, "weights": [1, 2, 3], "score": "f", "recall_weight": 0.3},
+    ),
+    "sets-hidden": (
+        SETS,
+        {"n_items": 3, "available": [1], "hide_available": True, "feedback": "precision"},
+    ),
+    "apples-weighted": (APPLES, {"n_items": 3, "weights": [1, 2, 3]}),
 }
 _WRAPPERS = {
     "plain": [],
@@ -27,6 +36,14 @@ SETUPS = [
     for wrappers in _WRAPPERS
     if game.startswith("sets") or HypothesisActions not in _WRAPPERS[wrappers]
 ]
+_GAMES |= {
+    "users": (USERS, {"n_items": 5, "noise": 0.1}),
+    "users-given": (USERS, {"users": [[1, 0], [0, 0]], "feedback": "both"}),
+    "graphs": (GRAPHS, {"noise": 0.2}),
+    "graphs-given": (GRAPHS, {"graph": [[0, 1], [1, 0]], "hypotheses": [[0, 1], [1, 1]]}),
+}
+SETUPS += [f"{game}/{wrappers}" for game in list(_GAMES)[-4:] for wrappers in ("plain", "regret")]
+SETUPS += ["users/actions"]
 
 
 def build(setup):

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
-from setlearn_gym import APPLES, SETS
+from setlearn_gym import APPLES, GRAPHS, SETS, USERS
 from setups import SETUPS, build
 
 everywhere = pytest.mark.parametrize("setup", SETUPS)
@@ -85,8 +85,8 @@ def test_wrappers_pass_on_the_seed_and_the_options(setup, monkeypatch):
     monkeypatch.setattr(
         env.unwrapped, "reset", lambda **given: calls.append(given) or reset(**given)
     )
-    env.reset(seed=4, options={"a": 1})
-    assert calls == [{"seed": 4, "options": {"a": 1}}]
+    env.reset(seed=4, options={"target": None})
+    assert calls == [{"seed": 4, "options": {"target": None}}]
 
 
 @pytest.mark.parametrize("env_id", [SETS, APPLES])
@@ -131,7 +131,7 @@ def test_a_picture_keeps_its_size_and_shows_even_one_item(n_items):
     assert (before[60, 64:] != after[60, 64:]).any()  # the row of the play
 
 
-@pytest.mark.parametrize("env_id", [SETS, APPLES])
+@pytest.mark.parametrize("env_id", [SETS, APPLES, USERS, GRAPHS])
 def test_an_environment_and_its_batch_show_their_games_arguments(env_id):
     single, batch = gym.make(env_id).unwrapped, gym.make_vec(env_id, 2)
     wanted = inspect.signature(type(single.game)).parameters.items()
@@ -139,3 +139,13 @@ def test_an_environment_and_its_batch_show_their_games_arguments(env_id):
         shown = inspect.signature(type(env)).parameters.items()
         assert all(pair in shown for pair in wanted)
         assert len(shown) == len(wanted) + own
+
+
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+@pytest.mark.parametrize("env_id", [USERS, GRAPHS])
+def test_a_batch_keeps_to_its_spaces_and_draws_each_copy(env_id, mode):
+    env = gym.make_vec(env_id, 2, horizon=3, autoreset_mode=mode, render_mode="rgb_array")
+    assert env.observation_space.contains(env.reset(seed=0)[0])
+    for _ in range(8):
+        assert env.observation_space.contains(env.step(env.action_space.sample())[0])
+        assert [(frame.ndim, frame.dtype) for frame in env.render()] == [(3, np.uint8)] * 2

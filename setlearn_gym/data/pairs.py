@@ -1,0 +1,84 @@
+"""Each user's target, from a table of (user, item) pairs."""
+
+import os
+import re
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from setlearn_gym.checks import Mask, wrong
+from setlearn_gym.data.files import explained, read_cells
+from setlearn_gym.errors import InputError, TableWarning
+from setlearn_gym.limits import MAX_USER_CELLS, check_limit
+
+
+def user_targets(frame: Any, user: object = "user", item: object = "item") -> Mask:
+    """The matrix for `ManyUserSet-v0`: a row for each user and a column for each item, both sorted.
+
+    >>> import pandas as pd
+    >>> user_targets(pd.DataFrame({"user": ["bo", "al", "bo"], "item": [7, 9, 9]})).astype(int)
+    array([[0, 1],
+           [1, 1]])
+    """
+    import pandas as pd
+
+    if not isinstance(frame, pd.DataFrame) or frame.empty:
+        raise wrong("frame", frame, "a DataFrame with one or more (user, item) pairs")
+    codes = []
+    for argument, name in (("user", user), ("item", item)):
+        if list(frame.columns).count(name) != 1 or user == item:
+            raise wrong(
+                argument, name, f"its own column among {', '.join(map(str, frame.columns))}"
+            )
+        column = frame[name]
+        if column.isna().any():
+            raise InputError(f"the column {name!r} is empty in row {column.isna().idxmax()}")
+        codes.append(pd.factorize(column, sort=True)[0])
+    shape = [int(part.max()) + 1 for part in codes]
+    check_limit(shape[0] * shape[1], MAX_USER_CELLS, "users x items", "keep the commoner items")
+    matrix = np.zeros(shape, dtype=bool)
+    matrix[tuple(codes)] = True
+    return matrix
+
+
+def read_pairs(path: str | os.PathLike[str], *, encoding: str = "utf-8") -> Mask:
+    """`user_targets` of a file: its two columns, or else those called user... and item..."""
+    import pandas as pd
+
+    file = Path(path)
+    with explained(file, encoding):
+        cells = read_cells(file, "user", encoding)
+        names = [str(cell).lower() for cell in cells.iloc[0]]
+        user, item = (
+            [i for i, name in enumerate(names) if word in name] for word in ("user", "item")
+        )
+        if len(names) == 2:
+            has_header = _has_header(cells, named=bool(user or item))
+            columns = [1, 0] if has_header and (user == [1] or item == [0]) else [0, 1]
+        elif len(user) == len(item) == 1 and user != item:
+            has_header, columns = True, user + item
+            others = ", ".join(name for index, name in enumerate(names) if index not in columns)
+            message = f"{file.name}: every pair counts, whatever it has under {others}"
+            warnings.warn(message, TableWarning, stacklevel=2)
+        else:
+            raise InputError(f"it needs two columns, or ones called user and item, but has {names}")
+        pairs = cells.iloc[int(has_header) :, columns].set_axis(["user", "item"], axis=1)
+        for name in pairs:  # so that 10 sorts after 9, unless that would merge 07 with 7
+            numbers = pd.to_numeric(pairs[name], errors="coerce")
+            if (
+                numbers.count() == pairs[name].count()
+                and numbers.nunique() == pairs[name].nunique()
+            ):
+                pairs[name] = numbers
+        return user_targets(pairs)
+
+
+def _has_header(cells: Any, named: bool) -> bool:
+    first, rest = cells.iloc[0], cells.iloc[1:]
+    if re.search(r"\d", "".join(map(str, first))) or (rest == first).any(axis=None):
+        return False
+    if named or any(rest[name].dropna().str.contains(r"\d").all() for name in rest):
+        return True
+    raise InputError(f"{list(first)} could be a header or a pair; put user,item in the first row")

@@ -1,0 +1,1 @@
+"""Many labels, with a graph that says whose losses a prediction shows."""

@@ -1,0 +1,62 @@
+"""What a learner under a feedback graph may know."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from setlearn_gym.checks import Array, Mask
+from setlearn_gym.task import Task
+
+NOT_SHOWN = 2
+
+
+@dataclass(frozen=True, eq=False)
+class GraphTask(Task):
+    """The task of `FeedbackGraph-v0`. `hypotheses` holds a label for each member and item."""
+
+    graph: Mask
+    hypotheses: Array
+    horizon: int
+
+    problem = "FeedbackGraph-v0"
+
+    @property
+    def n_labels(self) -> int:
+        return len(self.graph)
+
+    @property
+    def n_items(self) -> int:
+        return int(self.hypotheses.shape[1])
+
+    def action_space(self) -> spaces.Space[Any]:
+        return spaces.Discrete(self.n_labels)
+
+    def observation_space(self) -> spaces.Dict:
+        losses = spaces.MultiDiscrete([3] * self.n_labels)
+        return spaces.Dict({"item": spaces.Discrete(self.n_items), "losses": losses})
+
+    @cached_property
+    def payments(self) -> Array | None:
+        """Row a times the losses is a's reward, and uses only those that a shows. None if none can.
+
+        It is minus a's loss if each play shows its own. If one play b does not, and every other
+        shows its own and b's, it is b's loss less a's.
+        """
+        own, blind = -np.eye(self.n_labels), np.flatnonzero(~self.graph.diagonal())
+        if not len(blind):
+            return own
+        if len(blind) == 1 and self.graph[:, blind[0]].sum() == self.n_labels - 1:
+            own[:, blind[0]] += 1
+            return own
+        return None
+
+    def implied_reward(self, action: Any, observation: Any) -> float:
+        return (
+            0.0 if self.payments is None else float(self.payments[action] @ observation["losses"])
+        )
+
+    def random_action(self, rng: np.random.Generator) -> int:
+        return int(rng.integers(self.n_labels))

@@ -1,0 +1,1 @@
+"""The set problem, with a target for each user."""

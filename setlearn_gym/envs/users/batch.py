@@ -1,0 +1,51 @@
+"""ManyUserSet-v0, batched."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode
+
+from setlearn_gym.checks import Array, bits
+from setlearn_gym.core.batch import Batch, BatchEnv
+from setlearn_gym.core.scene import RENDER_MODES
+from setlearn_gym.envs.sets.batch import one_round
+from setlearn_gym.envs.sets.draws import Sets
+from setlearn_gym.envs.users.game import UserGame
+
+
+class ManyUserSetBatch(BatchEnv):
+    """`num_envs` copies of `ManyUserSetEnv`, with its arguments."""
+
+    game: UserGame
+    metadata = BatchEnv.metadata | {"render_modes": RENDER_MODES}
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        *,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: str | None = None,
+        users: object = 40,
+        types: int | None = None,
+        hypotheses: object = "powerset",
+        n_items: int | None = None,
+        horizon: int | None = None,
+        noise: float = 0.0,
+        feedback: str = "random",
+        recall_weight: float = 0.5,
+        score: str = "mean",
+    ) -> None:
+        super().__init__(UserGame.from_arguments(locals()), num_envs, autoreset_mode, render_mode)
+
+    def begin(self) -> Batch:
+        first = self.game.each.task.silence()
+        silence = {key: np.full(self.num_envs, value) for key, value in first.items()}
+        return silence | {"user": self.truth.users[0].copy()}
+
+    def play(self, actions: Any) -> tuple[Batch, Array, Batch]:
+        users = self.truth.users
+        played = Sets(bits("actions", actions, (self.num_envs, self.game.n_items)))
+        targets = Sets(self.truth.targets[np.arange(self.num_envs), users[self.round]])
+        observations, rewards, info = one_round(self.game.each, played, targets, self.np_random)
+        observations["user"] = users[min(self.round + 1, len(users) - 1)].copy()
+        return observations, rewards, info

@@ -1,0 +1,145 @@
+"""The rules of set learning for many users, an open direction of Cohen et al. (2026)."""
+
+import copy
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from setlearn_gym.checks import Array, Mask, as_array, binary, frozen, number, whole_number, wrong
+from setlearn_gym.core import Comparators, Game
+from setlearn_gym.envs.sets.game import SetGame
+from setlearn_gym.envs.users.scene import UserScene
+from setlearn_gym.envs.users.task import UserTask
+from setlearn_gym.errors import InputError
+from setlearn_gym.limits import MAX_BATCH_CELLS, MAX_USER_CELLS, MAX_USERS, check_limit
+
+DEFAULT_HORIZON, DEFAULT_TYPES = 2_000, 4
+
+
+class Population(NamedTuple):
+    users: Array  # (rounds, copies): whose turn it is
+    targets: Mask  # (copies, users, items)
+
+
+class UserGame(Game):
+    """The comparator gives each user their own best member."""
+
+    task: UserTask
+    comparator_phrase = "each user's own best member"
+    score_format = "a mean g* of {:.3f}"
+
+    def __init__(
+        self,
+        *,
+        users: object = 40,
+        types: int | None = None,
+        hypotheses: object = "powerset",
+        n_items: int | None = None,
+        horizon: int | None = None,
+        noise: float = 0.0,
+        feedback: str = "random",
+        recall_weight: float = 0.5,
+        score: str = "mean",
+    ) -> None:
+        self.targets = None if isinstance(users, Real) else _matrix("users", users)
+        if self.targets is None:
+            n_users = whole_number("users", users, limit=MAX_USERS)
+            self.types = whole_number("types", DEFAULT_TYPES if types is None else types)
+        elif types is not None:
+            raise InputError("types applies to a number of users, but users is a matrix")
+        else:
+            n_users, width = self.targets.shape
+            if n_items not in (None, width):
+                raise wrong("n_items", n_items, f"{width}, the width of users")
+            n_items = width if isinstance(hypotheses, str) else n_items
+        self.each = SetGame(
+            hypotheses=hypotheses,
+            n_items=n_items,
+            horizon=DEFAULT_HORIZON if horizon is None else horizon,
+            target=None if self.targets is None else [],  # so that the class need not draw one
+            feedback=feedback,
+            recall_weight=recall_weight,
+            score=score,
+        )
+        self.n_items, self.noise = self.each.n_items, number("noise", noise, 0, 1)
+        if self.targets is None:
+            check_limit(max(n_users, self.types) * self.n_items, MAX_USER_CELLS, "users x n_items")
+        elif self.targets.shape[1] != self.n_items:
+            raise InputError(
+                f"users has {self.targets.shape[1]} items, but hypotheses has {self.n_items}"
+            )
+        self.task = UserTask(self.each.task, n_users, self.each.task.horizon)
+
+    def draw(self, rng: np.random.Generator, copies: int) -> Population:
+        n_users, n = self.task.n_users, self.n_items
+        if self.targets is None:
+            members = self.task.hypotheses.samples(rng, copies * self.types)
+            chosen = rng.integers(self.types, size=(copies, n_users))
+            targets = members[chosen + self.types * np.arange(copies)[:, None]]
+        else:
+            targets = np.broadcast_to(self.targets, (copies, n_users, n))
+        if self.noise:
+            targets = targets.copy()
+            for block in np.array_split(targets.reshape(-1, n), 1 + targets.size // 1_000_000):
+                block ^= rng.random(block.shape) < self.noise
+        return Population(rng.integers(n_users, size=(self.task.horizon, copies)), targets)
+
+    def with_target(self, target: object) -> "UserGame":
+        fixed = copy.copy(self)
+        fixed.targets = _matrix("target", target)
+        if fixed.targets.shape != (shape := (self.task.n_users, self.n_items)):
+            raise wrong("the shape of target", fixed.targets.shape, f"{shape}: users by items")
+        return fixed
+
+    def first_rounds(self, truth: Population, rounds: int) -> Population:
+        return Population(truth.users[:rounds], truth.targets)
+
+    def blank_info(self) -> dict[str, Any]:
+        return self.each.blank_info()
+
+    def loss(self, info: Mapping[str, Any]) -> Any:
+        return self.each.loss(info)
+
+    def comparators(self, truth: Population) -> Comparators:
+        members = np.empty(truth.targets.shape, dtype=bool)
+        scores = np.empty(members.shape[:2])
+        known: dict[bytes, tuple[Mask, float]] = {}  # users often share a target
+        for place in np.ndindex(scores.shape):
+            target = truth.targets[place]
+            if (key := np.packbits(target).tobytes()) not in known:
+                known[key] = self._best(target)
+            members[place], scores[place] = known[key]
+        by_round = np.take_along_axis(scores.T, truth.users, axis=0)
+        return Comparators(members, by_round.mean(axis=0), 1 - by_round)
+
+    def _best(self, target: Mask) -> tuple[Mask, float]:
+        if np.array_equal(self.task.hypotheses.heaviest(2.0 * target - 1), target):
+            return target, 1.0
+        best = self.each.comparators(target[None])
+        return best.members[0], float(best.scores[0])
+
+    def realizable(self, best_score: float) -> bool:
+        return best_score == 1
+
+    def describe(self, member: Mask) -> str:
+        return f"one of {self.task.hypotheses!r} for each of {len(member):,}"
+
+    def scene(self, truth: Population, observation: Any) -> UserScene:
+        return UserScene(self.task, truth.targets, truth.users)
+
+    def check_copies(self, copies: int) -> None:
+        rows = max(self.task.n_users, self.types if self.targets is None else 0)
+        check_limit(copies * rows * self.n_items, MAX_USER_CELLS, "num_envs x users x n_items")
+        check_limit(copies * self.task.horizon, MAX_BATCH_CELLS, "num_envs x horizon")
+
+
+def _matrix(name: str, given: object) -> Mask:
+    expected = "a 0/1 matrix with one row for each user" + ", or a number" * (name == "users")
+    array = as_array(name, given, expected)
+    if array.ndim != 2 or not array.size:
+        raise wrong(name, given, expected)
+    check_limit(len(array), MAX_USERS, f"the number of rows in {name}")
+    check_limit(array.size, MAX_USER_CELLS, f"the number of cells in {name}")
+    return frozen(binary(name, array))
