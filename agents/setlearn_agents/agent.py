@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import gymnasium as gym
 import numpy as np
 
-from setlearn_gym import APPLES, SETS, InputError
+from setlearn_gym import APPLES, GRAPHS, SETS, USERS, InputError
 from setlearn_gym.checks import whole_number
 from setlearn_gym.task import Task
 from setlearn_gym.wrappers import Episode, RecordRegret
@@ -22,7 +22,7 @@ class _AnyProblem(tuple[str, ...]):
         return True
 
 
-ANY_PROBLEM = _AnyProblem((SETS, APPLES))
+ANY_PROBLEM = _AnyProblem((SETS, APPLES, USERS, GRAPHS))
 
 
 class Agent(ABC):
@@ -32,6 +32,7 @@ class Agent(ABC):
     revision: ClassVar[int] = 0  # raise it when a built-in agent's plays change: it enters the key
     trained_beforehand = False  # if so, a study marks it, with its `training_steps`
     feedbacks: ClassVar[tuple[str, ...] | None] = None  # None: any
+    refuses: ClassVar[tuple[str, ...]] = ()  # those of a task's `variants` that its rule rules out
     needs_realizable: ClassVar[bool] = False  # its bound assumes that some member is never wrong
     ignores_costs: ClassVar[bool] = False
     needs_plain_spaces: ClassVar[bool] = False  # no wrapper may change observations or actions
@@ -47,6 +48,9 @@ class Agent(ABC):
         if self.feedbacks and feedback not in self.feedbacks:
             wanted = " or ".join(map(repr, self.feedbacks))
             raise InputError(f"{name} needs feedback={wanted}, not {feedback!r}")
+        for variant in getattr(task, "variants", ()):
+            if variant in self.refuses:
+                raise InputError(f"{name}'s rule holds only for the default {variant}")
         self.task: Any = task
         self.rng = own_generator(seed)
         self.start()

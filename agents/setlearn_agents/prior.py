@@ -16,7 +16,19 @@ _OTHER_TRUTHS = ("target", "targets", "stream", "data")
 def against_prior(arguments: Mapping[str, Any]) -> list[str]:
     """Those of an environment's arguments that break the assumption. Its task does not show it."""
     given = [name for name in _OTHER_TRUTHS if arguments.get(name) is not None]
-    return given + ["noise"] * bool(arguments.get("noise"))
+    given += ["feedback"] * (arguments.get("feedback") == "precision")
+    return given + ["noise"] * bool(arguments.get("noise")) + variants_in(arguments)
+
+
+def variants_in(arguments: Mapping[str, Any]) -> list[str]:
+    """Those of the arguments that depart from the papers' models."""
+    departs = {
+        "recall_weight": arguments.get("recall_weight", 0.5) != 0.5,
+        "score": arguments.get("score", "mean") != "mean",
+        "weights": arguments.get("weights") is not None,
+        "hide_available": bool(arguments.get("hide_available")),
+    }
+    return [name for name, given in departs.items() if given]
 
 
 def yardsticks(arguments: Mapping[str, Any]) -> list[str]:

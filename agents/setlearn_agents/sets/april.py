@@ -10,7 +10,7 @@ from typing import Any
 from setlearn_agents.bounds import best_alpha
 from setlearn_agents.sets.april_estimates import Estimates
 from setlearn_agents.sets.april_stages import upgraded
-from setlearn_agents.sets.base import Feedback, SetAgent
+from setlearn_agents.sets.base import EVERY_VARIANT, Feedback, SetAgent
 from setlearn_gym.checks import flag, number
 from setlearn_gym.hypotheses import Vertex
 
@@ -44,6 +44,7 @@ class APRIL(SetAgent):
     `alpha` is α* by default, and d is the class's `vc_bound`, or 1 if that is 0.
     """
 
+    refuses = EVERY_VARIANT
     feedbacks = ("random", "both")
 
     def __init__(

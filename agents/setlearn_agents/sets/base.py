@@ -1,12 +1,15 @@
 """What every set agent does with an observation."""
 
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from setlearn_agents.agent import Agent
 from setlearn_gym import SETS, SetTask
 from setlearn_gym.checks import Array, Mask
+
+WITH_RECALL = ("random", "both", "recall")
+EVERY_VARIANT = ("recall_weight", "score", "weights", "hide_available")
 
 
 class Feedback(NamedTuple):
@@ -24,8 +27,12 @@ def decode(task: SetTask, played: Array, observation: Any, reward: float) -> Fee
         None if (item := int(observation[kind])) == task.n_items else item
         for kind in ("recall_item", "precision_item")
     )
-    # With one draw a round, silence could also be a precision draw from an empty play.
-    empty = recall is None and (task.feedback != "random" or (precision is None and played.any()))
+    # With one draw a round, silence could also be a precision draw from an empty play, or from
+    # one that was cut to nothing.
+    if task.feedback == "random":
+        empty = recall is None and precision is None and played.any() and not task.hide_available
+    else:
+        empty = recall is None and task.feedback != "precision"
     return Feedback(
         recall, precision, bool(observation["precision_label"] == 1), reward, bool(empty)
     )
@@ -34,7 +41,7 @@ def decode(task: SetTask, played: Array, observation: Any, reward: float) -> Fee
 class SetAgent(Agent):
     """Keep the next set, a boolean mask, in `self.play`: set it in `start` and in `update`."""
 
-    problems = (SETS,)
+    problems: ClassVar[tuple[str, ...]] = (SETS,)
     needs_plain_spaces = True
     task: SetTask
     play: Mask

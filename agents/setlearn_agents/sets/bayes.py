@@ -3,7 +3,7 @@
 import numpy as np
 
 from setlearn_agents.prior import listed_members, refuted
-from setlearn_agents.sets.base import Feedback, SetAgent
+from setlearn_agents.sets.base import EVERY_VARIANT, WITH_RECALL, Feedback, SetAgent
 from setlearn_gym.checks import Array, Mask
 from setlearn_gym.limits import check_limit
 
@@ -33,6 +33,8 @@ def best_set(members: Mask, chances: Array) -> Mask:
 
 class SetBayes(SetAgent):
     """Keep each member's chance of being the target, and play the best set for this round alone."""
+
+    feedbacks, refuses = WITH_RECALL, EVERY_VARIANT
 
     def start(self) -> None:
         check_limit(self.task.n_items, MAX_ITEMS, "bayes sorts for each size of set, but n_items")

@@ -5,8 +5,9 @@ from collections import Counter
 
 import numpy as np
 
-from setlearn_agents.sets.base import Feedback, SetAgent
-from setlearn_gym.checks import Mask
+from setlearn_agents.sets.base import WITH_RECALL, Feedback, SetAgent
+from setlearn_agents.sets.memory import shown
+from setlearn_gym.checks import Array, Mask
 
 GROWTH = 1.05  # of t, between two choices of the base
 
@@ -17,22 +18,31 @@ class Census(SetAgent):
     It plays a base set with the known positives and without the known negatives, so it can beat the
     best member. To choose the base it estimates how many positives are still unseen, by capture and
     recapture, and where they lie, from the items that a recall draw found once and nothing has
-    drawn since.
+    drawn since. With weights, every size below is a total weight.
     """
+
+    feedbacks, refuses = WITH_RECALL, ("hide_available",)
+    weights: Array | None = None
 
     def start(self) -> None:
         self.unknown = self.task.available.copy()
         self.positives, self.seen_once, self.play = self.nothing(), self.nothing(), self.nothing()
-        self.known = 0  # k
+        if (weights := self.task.uneven_weights) is not None:
+            self.weights = weights / weights.min()
+        else:
+            self.weights = None
+        self.known: float = 0  # k
         self.recall_draws = self.precision_draws = 0
-        self.exposure = self.recaptures = 0  # E and C, of which C is about E / n
-        self.find_sizes: Counter[int] = Counter()  # s: the play's size, when it held a new positive
+        self.exposure: float = 0
+        self.recaptures = 0  # E and C, of which C is about E / n
+        self.find_sizes: Counter[float] = Counter()  # s: the play's, when it held a new positive
         self.precision_finds = 0  # A
         self.round, self.next_refit = 0, 0.0
 
     def update(self, feedback: Feedback) -> None:
         self.round += 1
-        size = int(np.count_nonzero(self.play))
+        finds = any(label and self.unknown[item] for item, label in shown(feedback))
+        size = self._size(self.play) if finds else 0
         if (item := feedback.recall_item) is not None:
             self.recall_draws += 1
             self.exposure += self.known
@@ -48,15 +58,18 @@ class Census(SetAgent):
             self.next_refit = self.round * GROWTH
             self.play = self._base() & self.unknown | self.positives
 
-    def _note(self, item: int, label: bool, size: int) -> None:
+    def _size(self, items: Mask) -> float:
+        return int(np.count_nonzero(items)) if self.weights is None else float(self.weights @ items)
+
+    def _note(self, item: int, label: bool, size: float) -> None:
         if self.unknown[item] and label:
-            self.known += 1
+            self.known += 1 if self.weights is None else self.weights.item(item)
             if self.play[item]:
                 self.find_sizes[size] += 1
         self.unknown[item] = False
         self.play[item] = self.positives[item] = label
 
-    def _target_size(self, unknown: int) -> float:
+    def _target_size(self, unknown: float) -> float:
         """n: the size at which the recaptures and the finds by precision are as expected.
 
         The square root leans towards a larger target, which keeps the play exploring.
@@ -78,20 +91,24 @@ class Census(SetAgent):
 
     def _base(self) -> Mask:
         sample = np.flatnonzero(self.seen_once)
-        sampled, unknown = len(sample), int(np.count_nonzero(self.unknown))  # F and U
+        sampled, unknown = len(sample), self._size(self.unknown)  # F and U
         if not sampled or not unknown:
             return self.nothing()
         target_size = self._target_size(unknown)
         unseen = target_size - self.known  # R
 
         def value(base: Mask) -> float:
-            """r + p, from a lower bound on the base's share of the unseen positives."""
-            held, extra = int(base[sample].sum()), int(np.count_nonzero(base & self.unknown))
+            """The score, from a lower bound on the base's share of the unseen positives."""
+            held, extra = int(base[sample].sum()), self._size(base & self.unknown)
             spread = math.sqrt(held * (sampled - held) / sampled + 1)
             hits = self.known + min(extra, unseen * (held + 2 - 2 * spread) / (sampled + 4))
-            return hits / target_size + hits / (self.known + extra)
+            return float(self.task.value(hits / (self.known + extra), hits / target_size))
 
-        oracle = self.task.hypotheses.trade_off(self.seen_once, self.unknown)
+        hypotheses = self.task.hypotheses
+        if self.weights is None:
+            oracle = hypotheses.trade_off(self.seen_once, self.unknown)
+        else:
+            oracle = hypotheses.weighted_trade_off(self.seen_once, self.weights * self.unknown)
         steps = math.ceil(2 * math.log2(2 * unknown / max(unseen, 1)))
         prices = (2 ** (-step / 2) * sampled / max(unseen, 1) for step in range(steps + 1))  # λ
         bases = [self.nothing(), *(oracle(1.0, price) for price in prices), self.task.available]

@@ -3,13 +3,14 @@
 from typing import ClassVar
 
 from setlearn_agents import bounds
-from setlearn_agents.sets.base import Feedback, SetAgent
-from setlearn_gym.hypotheses import MissingMethodError
+from setlearn_agents.sets.base import WITH_RECALL, Feedback, SetAgent
+from setlearn_gym.hypotheses import HypothesisClass, MissingMethodError
 
 
 class _Consistent(SetAgent):
     """Ties go to the first member. If none is consistent, play everything."""
 
+    feedbacks = WITH_RECALL
     largest: ClassVar[bool]
 
     def start(self) -> None:
@@ -23,13 +24,17 @@ class _Consistent(SetAgent):
                 self._choose()
 
     def _choose(self) -> None:
-        available = self.task.available
-        found = self.task.hypotheses.consistent(self.seen, available, largest=self.largest)
+        hypotheses, available = self.task.hypotheses, self.task.available
+        if (weights := self.task.uneven_weights) is None:
+            found = hypotheses.consistent(self.seen, available, largest=self.largest)
+        else:  # a class's own `consistent` may count items, and its oracle can weigh them
+            sizes = available * (weights / weights.max())
+            found = HypothesisClass.consistent(hypotheses, self.seen, sizes, largest=self.largest)
         self.play = available if found is None else found
 
 
 class MinConsistent(_Consistent):
-    """Play the smallest member that holds every recall item seen.
+    """Play the smallest (with weights, the lightest) member that holds every recall item seen.
 
     On a realizable target its regret is O(d ln² T) (Theorem 2). It never looks at precision.
     """
@@ -39,6 +44,8 @@ class MinConsistent(_Consistent):
 
     def bound(self) -> float | None:
         """Theorem 2 at δ = 0.05; twice that if only half of the rounds bring a recall draw."""
+        if self.task.variants:
+            return None
         try:
             dimension = self.task.hypotheses.vc_bound
         except MissingMethodError:

@@ -1,16 +1,21 @@
-"""The two sets that score at least 1/2 on any target that is not empty."""
+"""The two sets whose mean score is at least 1/2, on any target that is not empty."""
 
 from setlearn_agents.sets.base import SetAgent
+from setlearn_gym import SETS, USERS
 
 
-class Everything(SetAgent):
+class _Constant(SetAgent):
+    problems = (SETS, USERS)
+
+
+class Everything(_Constant):
     """Play every available item."""
 
     def start(self) -> None:
         self.play = self.task.available
 
 
-class Nothing(SetAgent):
+class Nothing(_Constant):
     """Play the empty set."""
 
     def start(self) -> None:

@@ -11,9 +11,11 @@ from setlearn_agents.sets.base import Feedback, SetAgent
 class EXP3(SetAgent):
     """Treat each member as an arm: expected regret at most sqrt(2 T N ln N).
 
-    It refuses recall alone, whose rewards are not those that regret is counted in.
+    It refuses one kind of draw alone and the F-measure, where the rewards are not those that
+    regret is counted in.
     """
 
+    refuses = ("score",)
     feedbacks = ("random", "both")
 
     def start(self) -> None:

@@ -7,27 +7,39 @@ from gymnasium.spaces import Box
 from gymnasium.wrappers import TransformObservation
 
 from setlearn_agents.line_up import Env, LineUp, Settings, View, check_width
-from setlearn_agents.prior import yardsticks
+from setlearn_agents.prior import variants_in, yardsticks
 from setlearn_agents.sets.rules import RuleActions
 from setlearn_gym import SetTask
 from setlearn_gym.wrappers import HypothesisActions
 
 
 def _agents(arguments: Settings) -> list[str]:
-    agents = ["min-consistent", "census"] + ["april"] * (arguments.get("feedback") != "recall")
-    return agents + ["pretrained", "occupancy"] * (arguments.get("data") is not None)
+    if arguments.get("feedback") == "precision":
+        return ["probe", "reinforce"]
+    variants = variants_in(arguments)
+    if "hide_available" in variants:
+        return ["min-consistent", "reinforce"]
+    agents = ["min-consistent", "census"]
+    if not variants:
+        agents += ["april"] * (arguments.get("feedback") != "recall")
+        agents += ["pretrained", "occupancy"] * (arguments.get("data") is not None)
+    return agents
 
 
-def _as_bandit(env: Env, algorithm: str) -> Env:
-    """The best set is the same in every round, so a learner without memory faces a bandit."""
-    task: SetTask = env.get_wrapper_attr("task")
+def members_for_dqn(env: Env, algorithm: str) -> Env:
+    """The others play sets of items."""
+    task = env.get_wrapper_attr("task")
     check_width(task.n_items, f"{algorithm} has a unit for each item, but n_items")
-    env = _blind(env)
     if algorithm != "dqn":
         return env
     what = f"dqn has an action for each member, but the size of {task.hypotheses!r}"
     check_width(task.hypotheses.size, what)
     return HypothesisActions(env)
+
+
+def _as_bandit(env: Env, algorithm: str) -> Env:
+    """The best set is the same in every round, so a learner without memory faces a bandit."""
+    return members_for_dqn(_blind(env), algorithm)
 
 
 def _among_rules(env: Env, algorithm: str) -> Env:

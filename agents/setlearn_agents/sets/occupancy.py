@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from setlearn_agents.sets.base import Feedback, SetAgent
+from setlearn_agents.sets.base import EVERY_VARIANT, WITH_RECALL, Feedback, SetAgent
 from setlearn_agents.sets.basis import Basis, stand_ins
 from setlearn_agents.sets.logistic import chance
 from setlearn_agents.sets.memory import Memory, block_end, shown
@@ -42,6 +42,8 @@ class Occupancy(SetAgent):
     the log-odds logit - τ. It plays the known positives, and the unknown items whose log-odds are
     above -1 in the mean of two fits: on [1, x] and on [1, bumps].
     """
+
+    feedbacks, refuses = WITH_RECALL, EVERY_VARIANT
 
     def start(self) -> None:
         self.basis, self.memory = Basis(self.task, self.rng), Memory(self.task)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from setlearn_agents.sets.base import Feedback, SetAgent
+from setlearn_agents.sets.base import EVERY_VARIANT, WITH_RECALL, Feedback, SetAgent
 from setlearn_agents.sets.scores import N_ACTIONS, N_OBSERVED, Scores, read_action
 from setlearn_gym import InputError
 from setlearn_gym.checks import Array
@@ -59,6 +59,8 @@ class Pretrained(SetAgent):
     `weights` is a file from `setlearn pretrain`; by default it is the one that ships. With `action`
     there is no policy, and those four numbers are played throughout: the control for the training.
     """
+
+    feedbacks, refuses = WITH_RECALL, EVERY_VARIANT
 
     def __init__(
         self,

@@ -10,7 +10,7 @@ class Probe(SetAgent):
     label, and the bound is 2d in expectation.
     """
 
-    feedbacks = ("random", "both")
+    feedbacks = ("random", "both", "precision")
 
     def start(self) -> None:
         self.unknown, self.positives = self.task.available.copy(), self.nothing()
@@ -23,6 +23,8 @@ class Probe(SetAgent):
         if feedback.precision_item is not None:
             self.unknown[feedback.precision_item] = False
             self.positives[feedback.precision_item] = feedback.label
+        elif feedback.recall_item is None or self.task.feedback == "both":
+            self.unknown &= ~self.play  # it is not on offer, or nothing is in the target
         if feedback.target_is_empty:
             self.unknown[:] = False
         self._choose()
@@ -35,4 +37,5 @@ class Probe(SetAgent):
             self.play = self.positives
 
     def bound(self) -> float:
-        return int(self.task.available.sum()) * (2 if self.task.feedback == "random" else 1)
+        wait = 1 / (1 - self.task.recall_weight) if self.task.feedback == "random" else 1
+        return int(self.task.available.sum()) * wait

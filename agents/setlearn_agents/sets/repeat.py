@@ -15,6 +15,7 @@ class Repeat(SetAgent):
     A set is held until a draw of each kind has come, which takes three rounds on average.
     """
 
+    refuses = ("hide_available",)  # a set that is cut to nothing would be held for ever
     feedbacks = ("random",)
     recall_bit: float | None
     precision_bit: float | None
@@ -37,7 +38,10 @@ class Repeat(SetAgent):
             self.draws["precision_label"] = int(feedback.label)
             self.precision_bit = feedback.reward
         if self.recall_bit is not None and self.precision_bit is not None:
-            self.agent.learn(self.draws, (self.recall_bit + self.precision_bit) / 2)
+            weight = self.task.recall_weight
+            self.agent.learn(
+                self.draws, weight * self.recall_bit + (1 - weight) * self.precision_bit
+            )
             self._hold(self.draws)
 
     def _hold(self, observation: dict[str, Any]) -> None:

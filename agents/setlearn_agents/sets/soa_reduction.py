@@ -50,4 +50,4 @@ class SOAReduction(SetAgent):
         self.play[items] = [self.learner.predict(item) for item in items.tolist()]
 
     def bound(self) -> float | None:
-        return self.learner.max_mistakes
+        return self.learner.max_mistakes if self.task.score == "mean" else None
