@@ -16,6 +16,7 @@ from setlearn_agents.apple.version_space import VersionSpace
 from setlearn_agents.bayes import Bayes
 from setlearn_agents.chance import Random
 from setlearn_agents.function_agent import FunctionAgent
+from setlearn_agents.graphs.exp4g import EXP4G
 from setlearn_agents.line_up import LineUp
 from setlearn_agents.online import ConstrainedSOALearner, Learner, SOALearner
 from setlearn_agents.registry import make_agent
@@ -32,6 +33,8 @@ from setlearn_agents.sets.probe import Probe
 from setlearn_agents.sets.reinforce import Reinforce
 from setlearn_agents.sets.repeat import Repeat
 from setlearn_agents.sets.soa_reduction import SOAReduction
+from setlearn_agents.users.mixture import Mixture
+from setlearn_agents.users.per_user import PerUser
 from setlearn_gym.wrappers import Episode
 
 if TYPE_CHECKING:
@@ -41,6 +44,7 @@ __all__ = [
     "APRIL",
     "EXP3",
     "EXP4AT",
+    "EXP4G",
     "SOA",
     "APRILPrinted",
     "APRILSearch",
@@ -64,10 +68,12 @@ __all__ = [
     "Learner",
     "LineUp",
     "MinConsistent",
+    "Mixture",
     "Nothing",
     "Occupancy",
     "OptimisticLogistic",
     "Patient",
+    "PerUser",
     "Pretrained",
     "Probe",
     "Random",

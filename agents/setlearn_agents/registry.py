@@ -17,39 +17,21 @@ from setlearn_agents.apple.patient import Patient
 from setlearn_agents.apple.version_space import VersionSpace
 from setlearn_agents.bayes import Bayes
 from setlearn_agents.chance import Random
+from setlearn_agents.graphs.exp4g import EXP4G
+from setlearn_agents.graphs.line_up import LINE_UP as GRAPH_LINE_UP
 from setlearn_agents.line_up import LineUp
 from setlearn_agents.loading import load
-from setlearn_agents.sets.april import APRIL, APRILPrinted
-from setlearn_agents.sets.april_search import APRILSearch
-from setlearn_agents.sets.census import Census
-from setlearn_agents.sets.consistent import AnyConsistent, MinConsistent
-from setlearn_agents.sets.constant import Everything, Nothing
-from setlearn_agents.sets.exp3 import EXP3
 from setlearn_agents.sets.line_up import LINE_UP as SET_LINE_UP
-from setlearn_agents.sets.occupancy import Occupancy
-from setlearn_agents.sets.pretrained import Pretrained
-from setlearn_agents.sets.probe import Probe
-from setlearn_agents.sets.reinforce import Reinforce
-from setlearn_agents.sets.soa_reduction import SOAReduction
-from setlearn_gym import APPLES, SETS, InputError
+from setlearn_agents.sets.names import SET_AGENTS
+from setlearn_agents.users.line_up import LINE_UP as USER_LINE_UP
+from setlearn_agents.users.mixture import Mixture
+from setlearn_agents.users.per_user import PerUser
+from setlearn_gym import APPLES, GRAPHS, SETS, USERS, InputError
 from setlearn_gym.checks import read_flags
 from setlearn_gym.task import Task
 
 AGENTS: dict[str, type[Agent]] = {
-    "april": APRIL,
-    "april-printed": APRILPrinted,
-    "april-search": APRILSearch,
-    "min-consistent": MinConsistent,
-    "any-consistent": AnyConsistent,
-    "soa-reduction": SOAReduction,
-    "probe": Probe,
-    "exp3": EXP3,
-    "census": Census,
-    "reinforce": Reinforce,
-    "occupancy": Occupancy,
-    "pretrained": Pretrained,
-    "everything": Everything,
-    "nothing": Nothing,
+    **SET_AGENTS,
     "exp4at": EXP4AT,
     "exp4at-cover": EXP4ATCover,
     "soa": SOA,
@@ -61,12 +43,15 @@ AGENTS: dict[str, type[Agent]] = {
     "optimistic-logistic": OptimisticLogistic,
     "always-1": AlwaysOne,
     "always-0": AlwaysZero,
+    "per-user": PerUser,
+    "mixture": Mixture,
+    "exp4g": EXP4G,
     "bayes": Bayes,
     "random": Random,
 }
 ONLINE_RL = ("ppo", "a2c", "dqn")
 MODEL_REVISION = 1  # `ModelAgent`'s, which a study must know without importing torch
-LINE_UPS = {SETS: SET_LINE_UP, APPLES: APPLE_LINE_UP}
+LINE_UPS = {SETS: SET_LINE_UP, APPLES: APPLE_LINE_UP, USERS: USER_LINE_UP, GRAPHS: GRAPH_LINE_UP}
 
 
 def line_up_of(task: Task) -> LineUp:

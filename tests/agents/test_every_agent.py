@@ -11,7 +11,7 @@ import setlearn_agents
 from cases import small_table
 from setlearn_agents import APRIL, Agent, Probe, Repeat, make_agent, run_episode
 from setlearn_agents.registry import AGENTS
-from setlearn_gym import APPLES, SETS, InputError, Table
+from setlearn_gym import APPLES, GRAPHS, SETS, USERS, InputError, Table
 from setlearn_gym.wrappers import FeedbackHistory, HypothesisActions, RecordRegret
 
 pytestmark = pytest.mark.filterwarnings("ignore:stage 1 of APRIL")
@@ -37,6 +37,10 @@ def game(name, env_id, **changes):
     arguments |= changes
     if name == "bayes":  # it stops when no member is left
         arguments["noise"] = 0
+    if env_id in (USERS, GRAPHS):
+        arguments.pop("target", None)
+    if env_id == GRAPHS:
+        arguments.pop("n_items")
     return gym.make(env_id, **arguments)
 
 
@@ -123,8 +127,8 @@ def test_an_agents_generator_shares_no_number_with_the_environments():
     ("name", "env_id"), [p for p in PLAYERS if p[0] not in ("random", "bayes")]
 )
 def test_the_wrong_problem_is_refused_at_reset(name, env_id):
-    other = APPLES if env_id == SETS else SETS
-    with pytest.raises(InputError, match=f"plays {env_id}, not {other}"):
+    other = SETS if env_id == APPLES else APPLES
+    with pytest.raises(InputError, match=f"plays .*{env_id}.*, not {other}"):
         build(name).reset(gym.make(other).unwrapped.task)
 
 
@@ -132,7 +136,12 @@ def test_the_wrong_problem_is_refused_at_reset(name, env_id):
     ("name", "env_id", "arguments", "message"),
     [
         *(
-            (name, SETS, {"feedback": "recall"}, "needs feedback='random' or 'both', not 'recall'")
+            (
+                name,
+                SETS,
+                {"feedback": "recall"},
+                "needs feedback='random' or 'both'.*, not 'recall'",
+            )
             for name in ("april", "april-printed", "april-search", "probe", "soa-reduction", "exp3")
         ),
         ("repeat-probe", SETS, {"feedback": "both"}, "needs feedback='random'"),

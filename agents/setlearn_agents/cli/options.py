@@ -22,7 +22,8 @@ Horizon = Annotated[
 ]
 Noise = Annotated[float | None, Option(help="The chance that a label is flipped.  [default: 0]")]
 FeedbackMode = Annotated[
-    str | None, Option("--feedback", help="Sets: random, both or recall. Apples: apple or full.")
+    str | None,
+    Option("--feedback", help="Sets: random, both, recall or precision. Apples: apple or full."),
 ]
 Costs = Annotated[
     str | None, Option(metavar="FP,FN", help="Apples: the two costs of a mistake.  [default: 1,1]")

@@ -60,6 +60,8 @@ class AgentSpec:
             key: _read(folder, value) if key in files and isinstance(value, str) else value
             for key, value in params.items()
         }
+        if given is None and hasattr(factory, "read_params"):  # so that the key follows their code
+            params = factory.read_params(params)
         if isinstance(given, bytes):
             for key in params:
                 choice(f"a parameter of {name}", key, _MODEL)

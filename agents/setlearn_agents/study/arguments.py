@@ -9,10 +9,12 @@ from typing import Any
 
 from gymnasium.envs.registration import EnvSpec
 
+from setlearn_agents.loading import load
 from setlearn_agents.study.environment_spec import check_names, parameters, typed_as
 from setlearn_gym import InputError, Table, TableWarning, read_matrix, read_table
 from setlearn_gym.checks import comma_list, read_flags, wrong
 from setlearn_gym.data import BUNDLED
+from setlearn_gym.data.pairs import read_pairs
 from setlearn_gym.limits import MAX_ITEMS, check_limit
 
 READING = ("label", "positive", "drop", "encoding", "decimal")  # how a table's file is read
@@ -23,7 +25,7 @@ class Reader:
 
     def __init__(self, registered: EnvSpec, folder: Path = Path()) -> None:
         self.registered, self.folder, self.kinds = registered, folder, typed_as(registered)
-        self.options = READING if {"table", "matrix"} & {*self.kinds.values()} else ()
+        self.options = READING if {"table", "matrix", "pairs"} & {*self.kinds.values()} else ()
         self._files: dict[str, Any] = {}
 
     def resolve(self, typed: Mapping[str, Any]) -> dict[str, Any]:
@@ -41,9 +43,11 @@ class Reader:
                 continue
             elif kind == "pair":
                 arguments[key] = _pair(key, value)
-            elif kind == "matrix" and "." in value and ":" not in value[2:]:
-                encoding = reading.get("encoding", "utf-8")
-                arguments[key] = self._read(read_matrix, value, encoding=encoding)
+            elif kind == "function":
+                arguments[key] = load(key, value)
+            elif kind == "pairs" or (kind == "matrix" and "." in value and ":" not in value[2:]):
+                read = read_pairs if kind == "pairs" else read_matrix
+                arguments[key] = self._read(read, value, encoding=reading.get("encoding", "utf-8"))
                 unused.discard("encoding")
             elif kind == "table" and value not in BUNDLED:
                 arguments[key] = self._table(key, value, reading)

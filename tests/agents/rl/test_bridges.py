@@ -142,6 +142,8 @@ def test_every_agent_can_stand_for_a_model(name):
         arguments = {"data": "phishing", "horizon": 10}
     if AGENTS[name].feedbacks == ("full",):
         arguments["feedback"] = "full"
+    if name == "exp4g":
+        arguments = {"horizon": 10}
     env = make_batch_env(AGENTS[name].problems[0], 2, history=False, **arguments)
     model = AgentAsModel(make_agent(name), env)
     assert evaluate_policy(model, env, 4, return_episode_rewards=True)[1] == [10] * 4

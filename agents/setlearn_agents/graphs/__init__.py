@@ -1,0 +1,1 @@
+"""Agents for `FeedbackGraph-v0`."""

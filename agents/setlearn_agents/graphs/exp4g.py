@@ -1,0 +1,58 @@
+"""Exp3.G of Alon, Cesa-Bianchi, Dekel and Koren (2015), with a class's members as experts."""
+
+import math
+import warnings
+from typing import Any
+
+import numpy as np
+
+from setlearn_agents.agent import Agent
+from setlearn_gym import GRAPHS, GraphTask
+from setlearn_gym.dimensions import independence_number, observability, weakly_dominating_set
+
+
+class EXP4G(Agent):
+    """Exponential weights over the class, which explore as much as the graph needs.
+
+    With N members, and u the distribution of the exploring:
+
+        strong, independence number α   u uniform     γ = sqrt(ln N / αT) / 2   η = 2γ
+        weak, δ dominating plays        u over those  γ = (δ ln N / T)^(1/3)    η = γ² / δ
+
+    γ is at most 1/2. The regret grows as sqrt(T) and as T^(2/3).
+    """
+
+    problems = (GRAPHS,)
+    needs_plain_spaces = True
+    task: GraphTask
+
+    def start(self) -> None:
+        graph, size = self.task.graph, len(self.task.hypotheses)
+        scale, kind = math.log(size) / self.task.horizon, observability(graph)
+        explored = np.ones(len(graph), dtype=bool)
+        if kind == "strong":
+            self.gamma = min(math.sqrt(scale / independence_number(graph)) / 2, 0.5)
+            self.eta = 2 * self.gamma
+        elif kind == "weak":
+            explored = weakly_dominating_set(graph)
+            self.gamma = min((explored.sum() * scale) ** (1 / 3), 0.5)
+            self.eta = self.gamma**2 / explored.sum()
+        else:
+            self.gamma = self.eta = 0.0
+            warnings.warn("no play shows some label's loss, so it does not learn", stacklevel=3)
+        self.exploring = self.gamma * explored / explored.sum()
+        self.losses = np.zeros(size)  # estimated
+
+    def act(self, observation: Any) -> int:
+        self.advice = self.task.hypotheses[:, observation["item"]]
+        weights = np.exp(self.eta * (self.losses.min() - self.losses))
+        votes = np.bincount(self.advice, weights / weights.sum(), self.task.n_labels)
+        self.chances = (1 - self.gamma) * votes + self.exploring  # p
+        running = self.chances.cumsum()
+        return int(running.searchsorted(self.rng.random() * running[-1], side="right"))
+
+    def learn(self, observation: Any, reward: float) -> None:
+        lost = observation["losses"] == 1  # shown, and wrong
+        estimates = np.zeros(len(lost))
+        estimates[lost] = 1 / (self.chances @ self.task.graph)[lost]
+        self.losses += estimates[self.advice]

@@ -1,0 +1,24 @@
+"""The line-up of `FeedbackGraph-v0`."""
+
+from gymnasium.wrappers import FilterObservation, FlattenObservation
+
+from setlearn_agents.line_up import Env, LineUp, View, check_width
+from setlearn_gym import InputError
+
+
+def _item(env: Env, algorithm: str) -> Env:
+    task = env.get_wrapper_attr("task")
+    if task.payments is None:
+        raise InputError(
+            f"{algorithm} learns from rewards, but on this graph no reward can follow the loss "
+            "without showing what the graph hides, so each is 0"
+        )
+    check_width(task.n_items, f"{algorithm} has a unit for each item, but n_items")
+    return FlattenObservation(FilterObservation(env, ["item"]))
+
+
+LINE_UP = LineUp(
+    nickname="graphs",
+    agents=lambda arguments: ["exp4g", "random"],
+    views=lambda task: {"item": View(_item)},
+)

@@ -1,0 +1,18 @@
+"""What every agent for many users does with an observation."""
+
+from typing import Any
+
+from setlearn_agents.agent import Agent
+from setlearn_gym import USERS, UserTask
+from setlearn_gym.checks import wrong
+
+
+class UserAgent(Agent):
+    problems = (USERS,)
+    needs_plain_spaces = True
+    task: UserTask
+
+    def on_turn(self, observation: Any) -> int:
+        if not 0 <= (user := int(observation["user"])) < self.task.n_users:
+            raise wrong("user", user, f"one of the rows of users, 0..{self.task.n_users - 1}")
+        return user

@@ -1,0 +1,24 @@
+"""The line-up of `ManyUserSet-v0`."""
+
+from gymnasium.wrappers import FilterObservation, FlattenObservation
+
+from setlearn_agents.line_up import Env, LineUp, Settings, View, check_width
+from setlearn_agents.sets.line_up import members_for_dqn
+
+
+def _agents(arguments: Settings) -> list[str]:
+    return ["random"] if arguments.get("feedback") == "precision" else ["per-user", "mixture"]
+
+
+def _user(env: Env, algorithm: str) -> Env:
+    n_users = env.get_wrapper_attr("task").n_users
+    check_width(n_users, f"{algorithm} has a unit for each user, but users")
+    return members_for_dqn(FlattenObservation(FilterObservation(env, ["user"])), algorithm)
+
+
+LINE_UP = LineUp(
+    nickname="users",
+    agents=_agents,
+    constants=("everything", "nothing"),
+    views=lambda task: {"user": View(_user)},
+)
