@@ -5,6 +5,7 @@ from setlearn_agents.claims import (
     apple_deterministic,
     apple_dimensions,
     apple_realizable,
+    extensions,
     sets_agnostic,
     sets_estimates,
     sets_margin,
@@ -70,5 +71,8 @@ CLAIMS = {
         _claim(
             apple_dimensions.apple_proposition_20, wrong.width_off_by(1), expected=FAILS_AS_PRINTED
         ),
+        _claim(extensions.sets_hidden_breaks, wrong.NOT_HIDDEN),
+        _claim(extensions.sets_hidden_spares, played_by("min-consistent")),
+        _claim(extensions.graph_rates, wrong.ALL_SHOWN),
     )
 }

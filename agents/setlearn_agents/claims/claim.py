@@ -3,6 +3,7 @@
 import inspect
 import math
 import re
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -143,7 +144,9 @@ class Claim:
         return " ".join((inspect.getdoc(self.experiment) or "").split("\n\n")[0].split())
 
     def test(self, lab: Lab) -> "Finding":
-        return Finding(self, list(self.experiment(lab)))
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", UserWarning)  # agents are put where they cannot cope
+            return Finding(self, list(self.experiment(lab)))
 
     def test_control(self, control: Control, quick: bool = False) -> "Finding":
         """It stops at the first check that fails."""

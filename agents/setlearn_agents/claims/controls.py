@@ -115,3 +115,11 @@ NO_ADVERSARY = Control(
         )
     },
 )
+NOT_HIDDEN = Control(
+    "the available set is known",
+    swaps={hard.hidden_bulk: lambda k, horizon: hard.hidden_bulk(k, horizon, hide_available=False)},
+)
+ALL_SHOWN = Control(
+    "every graph shows every loss",
+    swaps={hard.two_coins: lambda graph, *more: hard.two_coins("full", *more)},
+)

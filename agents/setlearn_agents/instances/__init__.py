@@ -6,9 +6,11 @@ from setlearn_agents.instances.hard import (
     bisected_thresholds,
     coin_stream,
     each_once,
+    hidden_bulk,
     random_half,
     short_blocks,
     tagged_subsets,
+    two_coins,
     two_worlds,
 )
 
@@ -17,9 +19,11 @@ __all__ = [
     "bisected_thresholds",
     "coin_stream",
     "each_once",
+    "hidden_bulk",
     "random_half",
     "short_blocks",
     "tagged_subsets",
+    "two_coins",
     "two_worlds",
     "worst_case",
 ]

@@ -1,10 +1,13 @@
 """The papers' hard instances, as environments that any agent can play."""
 
+from functools import partial
+
+import gymnasium as gym
 import numpy as np
 
 from setlearn_agents.instances.envs import Env, apples, sets
-from setlearn_gym import HypothesisClass, make_class
-from setlearn_gym.checks import Array, Mask, whole_number, wrong
+from setlearn_gym import GRAPHS, HypothesisClass, make_class
+from setlearn_gym.checks import Array, Mask, number, whole_number, wrong
 from setlearn_gym.dimensions import shattered_tree
 from setlearn_gym.limits import MAX_CELLS, MAX_ITEMS, check_limit
 
@@ -118,6 +121,28 @@ def short_blocks(blocks: int, horizon: int, seed: int = 0) -> Env:
 def star(n_items: int, horizon: int) -> Env:
     """Their Section 3.2: the target is {0}, and every other member is {0, i}."""
     return sets(hypotheses="star", n_items=n_items, target=[0], horizon=horizon)
+
+
+def hidden_bulk(k: int, horizon: int, hide_available: bool = True) -> Env:
+    """The target is {0} and 0..k are on offer. H = {0..k; {0} with 2k items that are not}."""
+    items = np.arange(3 * whole_number("k", k, limit=MAX_ITEMS // 3) + 1)
+    return sets(
+        hypotheses=[items <= k, (items == 0) | (items > k)],
+        target=[0],
+        available=items <= k,
+        hide_available=hide_available,
+        horizon=horizon,
+    )
+
+
+def two_coins(graph: object, horizon: int, gap: float) -> Env:
+    """Three constant members. Labels 1 and 2 come with chances `gap` apart, and 0 never."""
+    stream = partial(_coin_labels, number("gap", gap, 0, 1))
+    return gym.make(GRAPHS, disable_env_checker=True, graph=graph, horizon=horizon, stream=stream)
+
+
+def _coin_labels(gap: float, rng: np.random.Generator, horizon: int) -> tuple[Array, Array]:
+    return np.zeros(horizon, dtype=int), 1 + (rng.random(horizon) < (1 - gap) / 2)
 
 
 class TaggedSubsets(HypothesisClass):
