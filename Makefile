@@ -22,7 +22,7 @@ lint: .venv/installed
 
 bench: .venv/installed
 	$(BIN)/pip install --quiet -e ".[bench]"
-	for name in steps scale dimensions regret vowpal large_table contest training studies; do \
+	for name in steps scale dimensions regret vowpal large_table extensions contest training studies; do \
 		echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit 1; done
 
 # torch goes first and is pinned: left to Stable-Baselines3, it can pull several GB.
