@@ -50,3 +50,9 @@ def test_a_pages_links_lead_to_files(page):
 def test_every_name_is_documented(page, names):
     text = (ROOT / "docs" / page).read_text(encoding="utf-8")
     assert [name for name in names if f"`{name}`" not in text] == []
+
+
+@pytest.mark.parametrize("command", blocks(ROOT / "docs/open-problems.md", "sh"))
+def test_an_open_problems_command_runs(command, setlearn):
+    words = command.replace("mine:Agent", "random").split()[1:]
+    assert setlearn(*words, "--seeds", 1, "--horizon", 60).returncode == 0

@@ -8,7 +8,7 @@ from stable_baselines3 import A2C, DQN
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from setlearn_agents.rl import RegretCallback, make_batch_env
-from setlearn_gym import APPLES, SETS, InputError
+from setlearn_gym import APPLES, GRAPHS, SETS, USERS, InputError
 from setlearn_gym.wrappers import FeedbackHistory, RecordRegret
 
 
@@ -36,7 +36,8 @@ def test_the_callback_asks_for_record_regret():
 @pytest.mark.filterwarnings("ignore::UserWarning")  # of a data set without an author
 @pytest.mark.parametrize("wrap", [RecordRegret, lambda env: env])
 @pytest.mark.parametrize(
-    ("env_id", "arguments"), [(SETS, {}), (APPLES, {}), (APPLES, {"data": "phishing"})]
+    ("env_id", "arguments"),
+    [(SETS, {}), (APPLES, {}), (APPLES, {"data": "phishing"}), (USERS, {}), (GRAPHS, {})],
 )
 def test_minari_records_episodes_with_their_infos(env_id, arguments, wrap, tmp_path, monkeypatch):
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))

@@ -82,7 +82,7 @@ def test_a_trained_policy_enters_the_standard_suite_where_it_can(tmp_path):
     train(SETS, n_items=5, steps=1).model.save(tmp_path / "model.zip")
     plan = read_study_file("standard", guests=[str(tmp_path / "model.zip")])
     jobs = [job for job in plan.jobs if job.agent.name.endswith(".zip")]
-    assert [job.refusal() is None for job in jobs] == [True] * 6 + [False] * 6
+    assert [job.refusal() is None for job in jobs] == [True] * 6 + [False] * 9
 
 
 def test_what_cannot_be_split_is_refused():
