@@ -81,8 +81,10 @@ def test_census_honours_the_score_and_the_weights():
         > 2500
         > size(**thin, recall_weight=0.4).sum()
     )
-    # With weights, the negatives hardly count.
-    assert size(**thin, recall_weight=0.1, weights=[100, 1, 1] * 1000).sum() > 2500
+    # Beside the target, one member holds 500 heavy items (p = 1/11), and one 1,500 light (p = 2/5).
+    weights = np.repeat([1, 20, 1], [1000, 500, 1500])
+    members = [np.arange(3000) < 1500, weights == 1]
+    assert size(hypotheses=members, target=range(1000), weights=weights)[1500:].sum() > 1300
 
 
 @pytest.mark.parametrize("feedback", ["precision", "both", "random"])
