@@ -45,7 +45,6 @@ def user_targets(frame: Any, user: object = "user", item: object = "item") -> Ma
 
 def read_pairs(path: str | os.PathLike[str], *, encoding: str = "utf-8") -> Mask:
     """`user_targets` of a file: its two columns, or else those called user... and item..."""
-    import pandas as pd
 
     file = Path(path)
     with explained(file, encoding):
@@ -65,14 +64,29 @@ def read_pairs(path: str | os.PathLike[str], *, encoding: str = "utf-8") -> Mask
         else:
             raise InputError(f"it needs two columns, or ones called user and item, but has {names}")
         pairs = cells.iloc[int(has_header) :, columns].set_axis(["user", "item"], axis=1)
-        for name in pairs:  # so that 10 sorts after 9, unless that would merge 07 with 7
-            numbers = pd.to_numeric(pairs[name], errors="coerce")
-            if (
-                numbers.count() == pairs[name].count()
-                and numbers.nunique() == pairs[name].nunique()
-            ):
-                pairs[name] = numbers
-        return user_targets(pairs)
+        if pairs.empty:
+            raise InputError("it has a header, but no pairs")
+        return user_targets(pairs.apply(_names, file=file))
+
+
+def _names(column: Any, file: Path) -> Any:
+    """As numbers, so that 10 sorts after 9, unless that would merge 07 with 7; or else as text."""
+    import pandas as pd
+
+    column = column.astype("string").str.normalize("NFKC")
+    distinct = column.dropna().drop_duplicates()
+    numbers = pd.to_numeric(distinct, errors="coerce")
+    if numbers.nunique() == len(distinct):
+        return pd.to_numeric(column)
+    # Names can be case-sensitive codes, so these stay apart.
+    twins = distinct[distinct.str.casefold().str.rstrip(".").duplicated(keep=False)]
+    strays = distinct[numbers.isna()] if 2 * numbers.count() > len(distinct) else twins[:0]
+    for odd, why in ((twins, "differ only in spelling"), (strays, "stand among numbers")):
+        if len(odd):
+            listed = ", ".join(map(repr, sorted(odd, key=str.casefold)[:4]))
+            message = f"{file.name}: each {column.name} counts apart, though these {why}: {listed}"
+            warnings.warn(message, TableWarning, stacklevel=2)
+    return column
 
 
 def _has_header(cells: Any, named: bool) -> bool:

@@ -97,12 +97,23 @@ PAIRS = [[1, 0, 1], [0, 1, 0]]  # user 9 likes the items 1 and 30, and user 10 l
         "ITEM\tUSER\n1\t9\n4\t10\n30\t9\n",
         "customer,product\nc1,p1\nc2,p2\nc1,p3\n",
         "al,fig\nbo,kiwi\nal,plum\n",
-        "user,item,\nNA,07,\nnull,7,\nNA,x,\n",
+        "user,item,\nNA,07,\nnull,7,\nNA,8,\n",
+        "user,item\ne\u0301a,1\n\u00e9b,2\n\u00e9a,3\n",
     ],
 )
 def test_a_file_of_pairs_as_people_save_it(text, tmp_path):
     (tmp_path / "p.csv").write_bytes(text.encode())
     assert read_pairs(tmp_path / "p.csv").tolist() == PAIRS
+
+
+@pytest.mark.parametrize(
+    ("users", "message"),
+    [("al Al bo", "differ only in spelling: 'al', 'Al'"), ("1 2 #N/A", "among numbers: '#N/A'")],
+)
+def test_names_that_may_be_slips_stay_apart_with_a_warning(users, message, tmp_path):
+    (tmp_path / "p.csv").write_text("user,item\n" + "".join(f"{u},1\n" for u in users.split()))
+    with pytest.warns(TableWarning, match=message):
+        assert read_pairs(tmp_path / "p.csv").shape == (3, 1)
 
 
 def test_other_formats_and_further_columns(tmp_path):
@@ -126,7 +137,7 @@ def test_other_formats_and_further_columns(tmp_path):
         ("who,what\nal,fig\n", "could be a header or a pair"),
         ("a,b,c\n1,2,3\n", "it needs two columns"),
         ("user,item\n1,2\n\n3,\n", "'item' is empty in row 4"),
-        ("user,item\n", "one or more"),
+        ("user,item\n", "a header, but no pairs"),
         ("", "the file is empty"),
     ],
 )
