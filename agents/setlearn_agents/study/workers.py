@@ -25,6 +25,7 @@ from setlearn_gym.checks import whole_number
 Work = Sequence[tuple[Job, int]]
 Played = Generator[Run, None, None]
 MAX_PROCESSES = 1024
+_START = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as w; w.serve()"
 _THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
@@ -46,7 +47,6 @@ class Worker:
 
     def __init__(self, threads: int = 1) -> None:
         self._variables = dict.fromkeys(_THREADS, str(threads)) | dict(os.environ)
-        self._variables["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
         self._process: Any = None
         self._holds: list[object] = [None, None]
 
@@ -55,7 +55,7 @@ class Worker:
         if self._process is None:
             self._holds = [None, None]
             self._process = subprocess.Popen(
-                [sys.executable, "-c", f"import {__name__} as w; w.serve()"],
+                [sys.executable, "-c", _START, *map(str, sys.path)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env=self._variables,

@@ -115,6 +115,12 @@ def test_other_processes_play_the_code_that_is_loaded_here(way):
     assert tastes(jobs=2) == (way == "file in play")
 
 
+def test_a_file_in_the_folder_does_not_shadow_a_workers_library(monkeypatch):
+    Path("numpy.py").write_text("raise SystemExit")
+    monkeypatch.setattr(sys, "path", sys.path[1:])
+    assert tastes(FunctionAgent(bool), jobs=2)
+
+
 def test_an_agent_inside_ours_travels_without_its_module():
     write("inside ours", True)
     packed = pack(AgentSpec.of(importlib.import_module("mine").agent()))
