@@ -138,10 +138,10 @@ def test_killed_at_random_moments_and_resumed(jobs, undisturbed, tmp_path):
 @posix
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_ctrl_c_keeps_the_finished_runs_and_says_so(jobs, undisturbed, tmp_path):
-    def as_in_a_terminal():
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-
-    process = start(*SLOW, "--out", tmp_path, "--jobs", jobs, preexec_fn=as_in_a_terminal)
+    # As in a terminal. A child inherits a signal that is ignored, and resets one that is handled.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    process = start(*SLOW, "--out", tmp_path, "--jobs", jobs)
+    signal.signal(signal.SIGINT, before)
     wait_until(lambda: len(stored(tmp_path)) >= 10)
     os.killpg(process.pid, signal.SIGINT)
     errors = process.communicate()[1]
