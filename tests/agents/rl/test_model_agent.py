@@ -14,7 +14,7 @@ from sb3_contrib.common.wrappers import ActionMasker
 from stable_baselines3 import A2C, DDPG, DQN, PPO, SAC, TD3
 from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
-from setlearn_agents import run_episode
+from setlearn_agents import compare, run_episode
 from setlearn_agents.rl import ItemwisePolicy, ModelAgent, ScoreActions, load_model
 from setlearn_gym import APPLES, SETS, InputError, Table
 from setlearn_gym.data import as_table
@@ -60,6 +60,14 @@ def test_a_file_loads_as_what_saved_it(algorithm, tmp_path):
         assert played(env, path) == played(wrapped, path) == expected
     with pytest.raises(InputError, match=f"was saved by {algorithm.__name__}, not by PPO"):
         load_model(path, PPO)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_model_that_has_just_trained_enters_a_study(jobs):
+    env = gym.make(APPLES, **SMALL)
+    model = A2C("MultiInputPolicy", env, seed=0).learn(10)
+    study = compare(APPLES, [ModelAgent(model)], 1, jobs=jobs, **SMALL)
+    assert study.runs["regret"][0] == own_loop(model, env)[-1]
 
 
 def test_an_unknown_algorithm_must_be_given(tmp_path):
