@@ -7,7 +7,9 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from stable_baselines3.common.vec_env import VecEnv, VecMonitor
 
 from setlearn_gym import InputError
+from setlearn_gym.task import ItemTask
 from setlearn_gym.wrappers import vector
+from setlearn_gym.wrappers.inner import batch_env
 
 
 class BatchVecEnv(VecEnv):
@@ -75,6 +77,8 @@ def make_batch_env(
 ) -> VecEnv:
     """A monitored `VecEnv` of batched copies, with `FeedbackHistory` and `RecordRegret`."""
     batch = gym.make_vec(env_id, num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **arguments)
+    if history and not isinstance(batch_env(batch, "make_batch_env").task, ItemTask):
+        raise InputError(f"{env_id} has no FeedbackHistory; give history=False")
     if regret:
         batch = vector.RecordRegret(batch)
     return VecMonitor(BatchVecEnv(vector.FeedbackHistory(batch) if history else batch))

@@ -240,3 +240,5 @@ def test_the_batched_vec_env_takes_a_seed_and_needs_same_step():
     assert not np.array_equal(first, other)
     with pytest.raises(InputError, match="SameStep"):
         BatchVecEnv(gym.make_vec(APPLES, 2))
+    with pytest.raises(InputError, match="give history=False"):
+        make_batch_env("FeedbackGraph-v0", 2)
