@@ -11,13 +11,14 @@ from setlearn_gym.core.game import Comparators, Game
 class Ledger:
     """The environment writes it, so no wrapper can change a round's loss, or skip or repeat one.
 
-    `losses` has a row for each round, and in a batch a column for each copy. `latest` is the last
-    round's info, as the environment gave it.
+    `losses` has a row for each round, and in a batch a column for each copy. If it is `watched`,
+    `latest` is the last round's info, as the environment gave it.
     """
 
     def __init__(self, game: Game, truth: Any, *copies: int) -> None:
         self.game, self.truth = game, truth
         self.losses, self.rounds = np.empty((game.task.horizon, *copies)), 0
+        self.watched = False
         self.latest: dict[str, Any] = {}
         self._best: tuple[int, Comparators] | None = None
 
@@ -31,5 +32,6 @@ class Ledger:
 
     def enter(self, info: Mapping[str, Any]) -> None:
         self.losses[self.rounds] = self.game.loss(info)
-        self.latest = dict(info)
+        if self.watched:
+            self.latest = dict(info)
         self.rounds += 1

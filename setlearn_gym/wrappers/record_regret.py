@@ -34,6 +34,7 @@ class RecordRegret(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
         super().__init__(env)
         self.episodes: deque[Episode] = deque(maxlen=whole_number("buffer_length", buffer_length))
         self.best_hypothesis: Any = None
+        self._round, self._regret = 0, 0.0
         self._inner.keeps_ledger = True
         self._foreign, self._kept = foreign_names(env), False
 
@@ -48,7 +49,16 @@ class RecordRegret(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
         if self.best_hypothesis is None:
             raise gym.error.ResetNeeded("step() came before RecordRegret's first reset()")
         observation, reward, terminated, truncated, info = self.env.step(action)
-        ended = terminated or truncated
+        ledger, now = self._ledger, self._round
+        if ledger.watched or terminated or truncated or not now + 1 == ledger.rounds < self._length:
+            self._catch_up(info, terminated or truncated)
+        else:  # one round in the middle, as in most steps
+            self._regret += ledger.losses.item(now) - self._best_losses.item(now)
+            self._round = now + 1
+        info["regret"] = self._regret
+        return observation, reward, terminated, truncated, info
+
+    def _catch_up(self, info: dict[str, Any], ended: bool) -> None:
         if self._inner.ledger is not self._ledger and not ended:  # a wrapper inside has reset
             self._begin()
         ledger, counted = self._ledger, self._round
@@ -60,13 +70,11 @@ class RecordRegret(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
         if ledger.rounds != self._length and (ended or ledger.rounds > self._length):
             self._plan(ledger.rounds if ended else len(ledger.losses))
         while self._round < ledger.rounds:  # a wrapper inside may play several, or none
-            self._regret += ledger.losses.item(self._round) - self._best.losses.item(self._round)
+            self._regret += ledger.losses.item(self._round) - self._best_losses.item(self._round)
             self._round += 1
-        info["regret"] = self._regret
         if ledger.rounds == self._length and (counted < ledger.rounds or not self._kept):
             self._kept = True
             self.episodes.append(self.so_far())
-        return observation, reward, terminated, truncated, info
 
     def so_far(self) -> Episode:
         """The current episode, as if it ended now."""
@@ -79,12 +87,13 @@ class RecordRegret(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
     def _begin(self) -> None:
         assert self._inner.ledger
         self._ledger, self._kept = self._inner.ledger, False
+        self._ledger.watched = bool(self._foreign)
         self._plan(planned_rounds(outermost(self), self._inner.task.horizon))
 
     def _plan(self, length: int) -> None:
         """Count from the start, against the comparator of an episode of this length."""
-        self._length, self._best = length, self._ledger.best(length)
-        self.best_hypothesis = self._best.members[0]
+        best = self._ledger.best(length)
+        self._length, self._best_losses, self.best_hypothesis = length, best.losses, best.members[0]
         self._round, self._regret = 0, 0.0
 
     def _check_untouched(self, info: dict[str, Any]) -> None:

@@ -59,6 +59,7 @@ class RecordRegret(VectorWrapper):
     def _begin(self, info: dict[str, Any]) -> None:
         assert self._inner.ledger
         self._ledger = self._inner.ledger
+        self._ledger.watched = bool(self._foreign)
         self._best = self._ledger.best(self._horizon)
         self.best_hypothesis = self._best.members
         self._round, self._regrets = 0, np.zeros(self.num_envs)

@@ -41,8 +41,8 @@ class Census(SetAgent):
 
     def update(self, feedback: Feedback) -> None:
         self.round += 1
-        finds = any(label and self.unknown[item] for item, label in shown(feedback))
-        size = self._size(self.play) if finds else 0
+        wanted = self.weights is None or any(y and self.unknown[i] for i, y in shown(feedback))
+        size = self._size(self.play) if wanted else 0  # weighing is slow, and only a find needs it
         if (item := feedback.recall_item) is not None:
             self.recall_draws += 1
             self.exposure += self.known
