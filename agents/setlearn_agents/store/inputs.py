@@ -48,11 +48,11 @@ def files_read(modules: Iterable[str]) -> Iterator[dict[str, str | None]]:
         yield inputs
         return
     _listen()
-    _watching.records = records
+    outer, _watching.records = getattr(_watching, "records", None), records
     try:
         yield inputs
     finally:
-        _watching.records = None
+        _watching.records = outer
         for record in records:
             inputs |= record
 

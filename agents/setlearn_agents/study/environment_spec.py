@@ -13,6 +13,7 @@ from gymnasium.envs.registration import EnvSpec, load_env_creator
 
 from setlearn_agents.line_up import LineUp
 from setlearn_agents.registry import LINE_UPS, line_up_of
+from setlearn_agents.store.inputs import files_read
 from setlearn_agents.store.keys import Key
 from setlearn_agents.store.records import Description
 from setlearn_agents.study.printable import describe, printable
@@ -131,7 +132,8 @@ class EnvironmentSpec:
         """The environment, made once for consecutive checks and runs, until `release`."""
         if getattr(_latest, "key", None) != self.key:
             release()
-            _latest.env, _latest.key = self._make(), self.key
+            with files_read(self.modules):
+                _latest.env, _latest.key = self._make(), self.key
         return _latest.env
 
     def _make(self) -> gym.Env[Any, Any]:

@@ -149,6 +149,20 @@ def test_a_scripts_own_agents_resume_in_another_process():
     assert len(found[0]) == 5
 
 
+def test_a_file_that_a_users_environment_reads_counts_too(monkeypatch):
+    Path("mine.py").write_text(
+        "import own_envs\ndef make(): return own_envs.CoinEnv(int(open('period').read()))"
+    )
+    monkeypatch.setitem(
+        gym.registry, "Read-v0", gym.envs.registration.EnvSpec("Read-v0", "mine:make")
+    )
+    misses = []
+    for period in (2, 3):
+        Path("period").write_text(str(period))
+        misses.append(compare("Read-v0", ["own_envs:Heads"], 1, out="out").runs["misses"][0])
+    assert misses == [12 / 2, 12 / 3]
+
+
 def test_what_its_own_runs_changed_makes_nothing_stale():
     Path("mine.py").write_text(HEAD + "LOG = []\n" + MINE.format("LOG.append(1) is None") + PLAIN)
     assert tastes()
