@@ -1,4 +1,4 @@
-"""The yardstick of both problems, under one name."""
+"""The yardstick of sets and apples, under one name."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The two environments, without Gymnasium's checker, for experiments that make many."""
+"""Sets and apples, without Gymnasium's checker, for experiments that make many."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Full-information learners, to which both problems reduce."""
+"""Full-information learners, to which sets and apples reduce."""
 
 from setlearn_agents.online.learner import Learner
 from setlearn_agents.online.soa import ConstrainedSOALearner, SOALearner
