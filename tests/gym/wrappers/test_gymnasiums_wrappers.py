@@ -162,7 +162,8 @@ def test_regret_is_right_under(name, env_id, inside):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("inside", [True, False])
-@pytest.mark.parametrize("name", sorted(CONVERTERS.keys() & {*wrappers.__all__}))
+@pytest.mark.parametrize("name", CONVERTERS)
+@pytest.mark.skipif("ArrayConversion" not in wrappers.__all__, reason="these cannot convert an int")
 def test_regret_is_right_in_other_kinds_of_array(name, inside):
     def theirs(env):
         return getattr(wrappers, name)(env, *CONVERTERS[name])
