@@ -11,8 +11,9 @@ demo: .venv/installed
 	$(BIN)/setlearn compare PrecisionRecallSet-v0 --n-items 16 --horizon 50 --seeds 50 --jobs 2 \
 		--agents bayes,min-consistent,census,reinforce,pretrained --out results/yardstick
 
+# With threads of its own in each of the two processes, torch is several times slower.
 test: .venv/installed
-	$(BIN)/pytest -n 2 --dist worksteal
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
 
 lint: .venv/installed
 	$(BIN)/ruff check .
