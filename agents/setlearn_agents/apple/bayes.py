@@ -9,6 +9,7 @@ from setlearn_agents.apple.base import AppleAgent
 from setlearn_agents.prior import listed_members, refuted
 from setlearn_gym import LimitError
 from setlearn_gym.checks import Array
+from setlearn_gym.dimensions.bitsets import pack
 from setlearn_gym.limits import check_limit
 
 MAX_MEMBERS = 4_096
@@ -100,8 +101,7 @@ class AppleBayes(AppleAgent):
         task = self.task
         what = f"bayes keeps sets of members, but the size of {task.hypotheses!r}"
         check_limit(task.hypotheses.size, MAX_MEMBERS, what)
-        bits = np.packbits(listed_members(task.hypotheses).T, axis=1, bitorder="little")
-        self.advice = tuple(int.from_bytes(row.tobytes(), "little") for row in bits)
+        self.advice = tuple(map(pack, listed_members(task.hypotheses).T))
         self.rules = (*task.costs, task.feedback == "full")
         self.numbers, self.values = solve(
             task.hypotheses.size, self.advice, self.rules, task.horizon
