@@ -11,6 +11,7 @@ from setlearn_gym.checks import whole_number
 from setlearn_gym.task import Task
 from setlearn_gym.wrappers import Episode, RecordRegret
 from setlearn_gym.wrappers.inner import keeps_spaces, single_env
+from setlearn_gym.wrappers.layers import layers
 
 _OWN_STREAM = 0x5E7  # any key will do: an environment's generator has none
 
@@ -87,11 +88,9 @@ def derived_seed(seed: int | None) -> int | None:
 
 def with_regret(env: gym.Env[Any, Any]) -> tuple[gym.Env[Any, Any], RecordRegret]:
     """The environment with a `RecordRegret` in it, and that wrapper."""
-    layer = env
-    while isinstance(layer, gym.Wrapper):
+    for layer in layers(env):
         if isinstance(layer, RecordRegret):
             return env, layer
-        layer = layer.env
     recorder = RecordRegret(env)
     return recorder, recorder
 
