@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import gymnasium as gym
-from gymnasium.wrappers import FlattenObservation
+from gymnasium.wrappers import FilterObservation, FlattenObservation
 
 from setlearn_gym.checks import choice
 from setlearn_gym.limits import check_limit
@@ -18,6 +18,12 @@ MAX_WIDTH = 200_000  # of a network's input or output
 
 def check_width(count: int, what: str) -> None:
     check_limit(count, MAX_WIDTH, what)
+
+
+def one_hot(env: Env, key: str, count: int, what: str) -> Env:
+    """Observe only this key, which has `count` values. `what` names the count in a refusal."""
+    check_width(count, what)
+    return FlattenObservation(FilterObservation(env, [key]))
 
 
 def _flattened(env: Env, algorithm: str) -> Env:

@@ -2,7 +2,7 @@
 
 from gymnasium.wrappers import FilterObservation, FlattenObservation
 
-from setlearn_agents.line_up import Env, LineUp, Settings, View, check_width
+from setlearn_agents.line_up import Env, LineUp, Settings, View, one_hot
 from setlearn_agents.prior import yardsticks
 
 
@@ -12,8 +12,7 @@ def _agents(arguments: Settings) -> list[str]:
 
 def _item(env: Env, algorithm: str) -> Env:
     n_items = env.get_wrapper_attr("task").n_items
-    check_width(n_items, f"{algorithm} has a unit for each item, but n_items")
-    return FlattenObservation(FilterObservation(env, ["item"]))
+    return one_hot(env, "item", n_items, f"{algorithm} has a unit for each item, but n_items")
 
 
 def _features(env: Env, algorithm: str) -> Env:

@@ -1,8 +1,6 @@
 """The line-up of `FeedbackGraph-v0`."""
 
-from gymnasium.wrappers import FilterObservation, FlattenObservation
-
-from setlearn_agents.line_up import Env, LineUp, View, check_width
+from setlearn_agents.line_up import Env, LineUp, View, one_hot
 from setlearn_gym import InputError
 
 
@@ -13,8 +11,7 @@ def _item(env: Env, algorithm: str) -> Env:
             f"{algorithm} learns from rewards, but on this graph no reward can follow the loss "
             "without showing what the graph hides, so each is 0"
         )
-    check_width(task.n_items, f"{algorithm} has a unit for each item, but n_items")
-    return FlattenObservation(FilterObservation(env, ["item"]))
+    return one_hot(env, "item", task.n_items, f"{algorithm} has a unit for each item, but n_items")
 
 
 LINE_UP = LineUp(

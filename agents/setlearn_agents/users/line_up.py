@@ -1,8 +1,6 @@
 """The line-up of `ManyUserSet-v0`."""
 
-from gymnasium.wrappers import FilterObservation, FlattenObservation
-
-from setlearn_agents.line_up import Env, LineUp, Settings, View, check_width
+from setlearn_agents.line_up import Env, LineUp, Settings, View, one_hot
 from setlearn_agents.sets.line_up import members_for_dqn
 
 
@@ -12,8 +10,8 @@ def _agents(arguments: Settings) -> list[str]:
 
 def _user(env: Env, algorithm: str) -> Env:
     n_users = env.get_wrapper_attr("task").n_users
-    check_width(n_users, f"{algorithm} has a unit for each user, but users")
-    return members_for_dqn(FlattenObservation(FilterObservation(env, ["user"])), algorithm)
+    env = one_hot(env, "user", n_users, f"{algorithm} has a unit for each user, but users")
+    return members_for_dqn(env, algorithm)
 
 
 LINE_UP = LineUp(
