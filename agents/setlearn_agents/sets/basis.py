@@ -1,15 +1,18 @@
 """What the learners over features see of an item: the row [1, x, bumps]."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from setlearn_agents.sets.memory import Memory
 from setlearn_gym import SetTask
 from setlearn_gym.checks import Array, Mask
 
 CLIP = 3.0
 CENTRES = 50
 SAMPLE = 4_000  # the items from which the width and the scales are taken
+KNOWN_ROWS = 4_000  # of each label, in a fit
 BLOCK_CELLS = 1_000_000
 KEPT_CELLS = 200_000_000  # 800 MB; the rows past them are worked out again in each pass
 
@@ -20,6 +23,11 @@ def stand_ins(items: Mask, most: int, rng: np.random.Generator) -> tuple[Array, 
     if len(listed) <= most:
         return listed, 1.0
     return rng.choice(listed, most, replace=False), len(listed) / most
+
+
+def known_stand_ins(memory: Memory, rng: np.random.Generator) -> list[tuple[Array, float]]:
+    """Those of the known positives, and those of the known negatives."""
+    return [stand_ins(known, KNOWN_ROWS, rng) for known in (memory.positives, memory.negatives)]
 
 
 class Basis:
@@ -53,6 +61,14 @@ class Basis:
     def rows(self, items: Array) -> Array:
         kept = self._first_rows()
         return kept[items] if len(kept) == len(self.features) else self._work_out(items)
+
+    def sample(
+        self, groups: Sequence[tuple[Array, float]], labels: Sequence[int]
+    ) -> tuple[Array, Array, Array]:
+        """The rows, labels and weights of a fit to groups of stand-ins, each with one label."""
+        sizes = [len(items) for items, _ in groups]
+        rows = self.rows(np.concatenate([items for items, _ in groups])).astype(float)
+        return rows, np.repeat(labels, sizes), np.repeat([weight for _, weight in groups], sizes)
 
     def times(self, weights: Array) -> Array:
         """Every item's row times a vector of weights, or times a matrix."""

@@ -3,14 +3,14 @@
 import numpy as np
 
 from setlearn_agents.sets.base import EVERY_VARIANT, WITH_RECALL, Feedback, SetAgent
-from setlearn_agents.sets.basis import Basis, stand_ins
+from setlearn_agents.sets.basis import Basis, known_stand_ins, stand_ins
 from setlearn_agents.sets.logistic import chance
 from setlearn_agents.sets.memory import Memory, block_end, shown
 from setlearn_gym.checks import Array
 
 RIDGE, INTERCEPT_RIDGE = 0.3, 0.5
 STEPS = 15  # of L-BFGS, from the last fit
-UNKNOWN_ROWS, KNOWN_ROWS = 400, 4_000
+UNKNOWN_ROWS = 400
 CUT = -1.0
 
 
@@ -68,13 +68,10 @@ class Occupancy(SetAgent):
 
         memory, basis = self.memory, self.basis
         groups = [
-            stand_ins(memory.positives, KNOWN_ROWS, self.rng),
-            stand_ins(memory.negatives, KNOWN_ROWS, self.rng),
+            *known_stand_ins(memory, self.rng),
             stand_ins(memory.unknown, UNKNOWN_ROWS, self.rng),
         ]
-        sizes = [len(items) for items, _ in groups]
-        rows = basis.rows(np.concatenate([items for items, _ in groups])).astype(float)
-        kinds, weights = np.repeat([1, 0, -1], sizes), np.repeat([w for _, w in groups], sizes)
+        rows, kinds, weights = basis.sample(groups, (1, 0, -1))
 
         total = np.zeros(basis.size)
         for fit, part in zip(self.fits, (basis.linear, basis.bumps), strict=True):

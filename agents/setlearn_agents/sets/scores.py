@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from setlearn_agents.sets.base import Feedback
-from setlearn_agents.sets.basis import Basis, stand_ins
+from setlearn_agents.sets.basis import Basis, known_stand_ins, stand_ins
 from setlearn_agents.sets.logistic import newton
 from setlearn_agents.sets.memory import Memory, block_end, shown
 from setlearn_gym import SetTask
@@ -15,7 +15,7 @@ N_ACTIONS, REACH = 4, 5.0
 N_OBSERVED, OBSERVED_REACH = 10, 3.0
 REMEMBERED = 5.0
 RIDGE, MAX_LOGIT = 0.2, 6.0
-BACKGROUND_ROWS, KNOWN_ROWS = 400, 4_000
+BACKGROUND_ROWS = 400
 DECAY = 0.7
 
 
@@ -98,14 +98,8 @@ class Scores:
         """The known positives, against the known negatives and random rows that weigh as much."""
         memory, basis = self.memory, self.basis
         background, _ = stand_ins(self.task.available, BACKGROUND_ROWS, self.rng)
-        groups = [
-            stand_ins(memory.positives, KNOWN_ROWS, self.rng),
-            stand_ins(memory.negatives, KNOWN_ROWS, self.rng),
-            (background, memory.found / len(background)),
-        ]
-        sizes = [len(items) for items, _ in groups]
-        rows = basis.rows(np.concatenate([items for items, _ in groups])).astype(float)
-        labels, weights = np.repeat([1, 0, 0], sizes), np.repeat([w for _, w in groups], sizes)
+        groups = [*known_stand_ins(memory, self.rng), (background, memory.found / len(background))]
+        rows, labels, weights = basis.sample(groups, (1, 0, 0))
         for fit, part in zip(self.fits.T, (basis.linear, basis.bumps), strict=True):
             fit[part] = newton(rows[:, part], labels, weights, RIDGE, fit[part])
         self.logits = basis.times(self.fits).clip(-MAX_LOGIT, MAX_LOGIT) / 2
