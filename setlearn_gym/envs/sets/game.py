@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from setlearn_gym.checks import Mask, choice, flag, frozen, item_set, number, whole_number
+from setlearn_gym.checks import Mask, choice, flag, frozen, item_set, number
 from setlearn_gym.core import Comparators, ItemGame
-from setlearn_gym.core.item_game import DEFAULT_HORIZON, best_listed, read_weights
+from setlearn_gym.core.item_game import best_listed, read_weights
 from setlearn_gym.core.scene import Scene
+from setlearn_gym.core.streams import read_horizon
 from setlearn_gym.data import Features
 from setlearn_gym.envs.sets.task import SetTask
 from setlearn_gym.errors import InputError
 from setlearn_gym.hypotheses import best_vertex
 from setlearn_gym.hypotheses.weighted_frontier import best_weighted
-from setlearn_gym.limits import MAX_HORIZON
 from setlearn_gym.task import NO_LABEL
 
 
@@ -61,8 +61,7 @@ class SetGame(ItemGame):
     ) -> None:
         if hypotheses is None:
             hypotheses = "intervals" if data is None else "stumps"
-        horizon = DEFAULT_HORIZON if horizon is None else horizon
-        horizon = whole_number("horizon", horizon, limit=MAX_HORIZON)
+        horizon = read_horizon(horizon, None)
         weight = number("recall_weight", recall_weight, 0, 1, "()")
         # A round's coin, uniform in [0, 1), gives a recall draw below the first number and a
         # precision draw from the second on. The others are the two draws' shares of the reward.
