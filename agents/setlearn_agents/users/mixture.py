@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from setlearn_agents.sets.base import decode
+from setlearn_agents.sets.base import WITH_RECALL, decode
 from setlearn_agents.sets.memory import shown
 from setlearn_agents.users.base import UserAgent
 from setlearn_agents.users.multinomials import fit_mixture, posterior
@@ -34,7 +34,7 @@ class Mixture(UserAgent):
     It plays everything until its first fit.
     """
 
-    feedbacks = ("random", "both", "recall")
+    feedbacks = WITH_RECALL
 
     def __init__(self, components: int = 8) -> None:
         self.components = whole_number("components", components, limit=1000)
