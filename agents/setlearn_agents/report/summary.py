@@ -110,9 +110,9 @@ class Section:
         return (float(np.mean(gaps)), float(margin(gaps))) if gaps else (math.nan, math.nan)
 
     def _gap_in_words(self, row: Runs) -> str:
-        mean, reach = self.gap(row)
         if row is self.yardstick:
             return ""
+        mean, reach = self.gap(row)
         return figure(mean, signed=True) + f" ± {figure(reach)}" * (not math.isnan(reach))
 
     @cached_property
