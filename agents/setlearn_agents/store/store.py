@@ -125,4 +125,6 @@ class Store:
                 f"{path} has format {version}, but this release reads formats up to {FORMAT}; "
                 "upgrade setlearn-gym, or choose another folder"
             )
+        if version not in range(1, FORMAT + 1):
+            raise ValueError(f"no release writes format {version}")
         return fields, version

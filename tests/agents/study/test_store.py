@@ -218,6 +218,8 @@ def test_a_truncated_file_costs_that_run_alone(length, setlearn):
                 {"seed": 77},
                 {"notes": 3},
                 {"format": "two"},
+                {"format": 0},
+                {"format": 1.5},
                 {"score_format": "{1}"},
                 {"kind": "trained beforehand"},
             )
