@@ -5,14 +5,14 @@ import time
 import gymnasium as gym
 import numpy as np
 
-from harness import in_fresh_process, report
+from harness import in_fresh_process, report, seconds
 from setlearn_agents import Pretrained, compare, run_episode
+from setlearn_agents.registry import ONLINE_RL
 from setlearn_agents.report.statistics import margin
 from setlearn_gym import APPLES, SETS, Table
 from setlearn_gym.data.columns import Numbers
 
 SEEDS = 10
-ONLINE_RL = ("ppo", "a2c", "dqn")
 # The recipes' settings were chosen on other seeds of these four, and the others played no part.
 TARGETS = {
     "phishing": {"ppo": 0, "reinforce": 10, "pretrained": -40, "occupancy": -40},
@@ -63,9 +63,7 @@ def a_million_rows():
     cells = np.random.default_rng(0).normal(size=(30, 1_000_000)).astype(np.float32)
     columns = tuple(Numbers(f"x{i}", column) for i, column in enumerate(cells))
     env = gym.make(SETS, data=Table(columns, cells[:5].sum(axis=0) > 1), horizon=1000)
-    start = time.perf_counter()
-    run_episode(env, Pretrained(), 0)
-    return time.perf_counter() - start
+    return seconds(lambda: run_episode(env, Pretrained(), 0))
 
 
 def pretraining():
