@@ -54,9 +54,11 @@ def on_listed_classes():
         (APPLES, ["version-space", "exp4at"]),
         (SETS, ["min-consistent", "april", "census", "reinforce", "pretrained", "occupancy"]),
     ):
-        agents = ["bayes", *theory, *ONLINE_RL]
-        for agent, mean in regrets(env_id, agents, SEEDS, n_items=16, horizon=2000).mean().items():
-            report(f"{env_id}, 16 items, T = 2,000: {agent}", mean)
+        agents = ["bayes", *theory, "random", *ONLINE_RL]
+        means = regrets(env_id, agents, SEEDS, n_items=16, horizon=2000).mean()
+        for agent, mean in means.items():
+            most = means["random"] / 4 if env_id == APPLES and agent in ONLINE_RL else None
+            report(f"{env_id}, 16 items, T = 2,000: {agent}", mean, at_most=most)
 
 
 def a_million_rows():
