@@ -23,6 +23,8 @@ every_release = pytest.mark.parametrize("folder", RELEASES, ids=lambda folder: f
 POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
 # An environment's **arguments were those of its game.
 GAMES = {"AppleTasting": "AppleGame", "PrecisionRecallSet": "SetGame"}
+# Its default of "." misread the rows of a table with decimal commas.
+CORRECTED = "Table.encode: changed the default of decimal"
 
 
 def recorded(folder, name):
@@ -59,7 +61,7 @@ def test_every_name_method_and_parameter_stays(folder):
             if game and not member and all(kind != "VAR_KEYWORD" for _, kind, _ in new):
                 old = [p for p in old if p[1] != "VAR_KEYWORD"] + names[f"{package}:{game}"][""]
             faults += [f"{path}.{member}: {fault}" for fault in breaks(old, new)]
-    assert faults == []
+    assert [fault for fault in faults if not fault.endswith(CORRECTED)] == []
 
 
 @every_release

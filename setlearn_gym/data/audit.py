@@ -26,12 +26,13 @@ def has_id_name(column: Column) -> bool:
     return bool(_NAME_OF_AN_ID.fullmatch(column.name))
 
 
-def gives_label_away(column: Column, labels: Mask) -> bool:
+def gives_label_away(column: Column, labels: Mask, labelled: Mask) -> bool:
     """Whether one cut, or one label for each value, errs at most 1/20 as often as a constant."""
+    labels = labels[labelled]
     constant_errors = min(labels.sum(), (~labels).sum())
     if len(labels) < MIN_ROWS or constant_errors < 5:
         return False
-    _, groups = np.unique(column.values, return_inverse=True)
+    _, groups = np.unique(column.values[labelled], return_inverse=True)
     ones, zeros = np.bincount(groups, labels), np.bincount(groups, ~labels)
     if isinstance(column, Numbers):
         above = np.cumsum(ones) + zeros.sum() - np.cumsum(zeros)

@@ -60,6 +60,26 @@ def key(cell: object) -> str:
     return "" if text in _EMPTY else text.removesuffix(".")
 
 
+def spelling(cell: object) -> str:
+    """A `key` in which 1, 1.0, 1,0 and +1 are equal."""
+    for mark in ".,":
+        value, unit = quantity(cell, mark)
+        if not math.isnan(value) and not unit:
+            return key(value)
+    return key(cell)
+
+
+def heading(cell: object) -> str:
+    """The form in which two spellings of a column's name are equal."""
+    return tidy(cell).casefold()
+
+
+def listing(words: Iterable[str], most: int = 10) -> str:
+    shown = [repr(word) for word in words]
+    more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + more
+
+
 def is_date(cell: object) -> bool:
     return isinstance(cell, date | time) or bool(_DATE.fullmatch(key(cell)))
 

@@ -63,6 +63,16 @@ def standard_scale(column: Column) -> tuple[Array, Array]:
     return mean, np.where(spread > 0, spread, np.inf)
 
 
+def standardised_like(known: tuple[Column, ...], new: tuple[Column, ...]) -> Array:
+    """The features of new rows, on the scale of the known ones."""
+    scales = map(standard_scale, known)
+    parts = [
+        ((column.dense() - mean) / scale).astype(np.float32)
+        for column, (mean, scale) in zip(new, scales, strict=True)
+    ]
+    return np.hstack(parts)
+
+
 class Standardiser:
     """Standardised features, row by row, so that one-hot columns never take room."""
 

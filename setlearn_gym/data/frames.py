@@ -1,16 +1,18 @@
 """From a pandas data frame to the parts of a table, with an account of what was done."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from setlearn_gym.checks import Array, Mask, choice, frozen, wrong
+from setlearn_gym.checks import Mask, choice, frozen
 from setlearn_gym.data import audit
 from setlearn_gym.data.cells import OTHER_MARK, decimal_mark, key, tidy
-from setlearn_gym.data.columns import Column, Numbers, standard_scale
-from setlearn_gym.data.encoding import Encoded, encode, encode_like
-from setlearn_gym.data.labels import listing, read_labels
+from setlearn_gym.data.coding import NumberCoding
+from setlearn_gym.data.columns import Column, Numbers
+from setlearn_gym.data.encoding import Encoded, encode
+from setlearn_gym.data.labels import LabelCoding
+from setlearn_gym.data.schema import Schema, column_names, find_column, find_columns
 from setlearn_gym.errors import InputError
 from setlearn_gym.limits import MAX_FEATURES, MAX_ITEMS, MAX_TABLE_CELLS, check_limit
 
@@ -22,6 +24,8 @@ class Contents(NamedTuple):
     labels: Mask
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
+    schema: Schema
+    spare: tuple[Column, ...]
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -31,30 +35,18 @@ def check_size(rows: int, columns: int) -> None:
     check_limit(rows * columns, MAX_TABLE_CELLS, "rows x columns", advice)
 
 
-def heading(cell: object) -> str:
-    """The form in which two spellings of a column's name are equal."""
-    return tidy(cell).casefold()
-
-
-def find_columns(argument: str, wanted: object, names: Sequence[str]) -> list[int]:
-    """Where a column is: by its exact name if there is one, or else in any letter case."""
-    found = [index for index, name in enumerate(names) if name == tidy(wanted)]
-    found = found or [i for i, name in enumerate(names) if heading(name) == heading(wanted)]
-    if not found:
-        raise InputError(f"{argument} is {wanted!r}, but the columns are {listing(names, 40)}")
-    return found
-
-
 def read_frame(
-    frame: Any, label: object, positive: object, drop: Iterable[str], decimal: str | None
+    frame: Any,
+    label: object,
+    positive: object,
+    drop: Iterable[str],
+    decimal: str | None,
+    partial: bool = False,
 ) -> Contents:
-    if not hasattr(frame, "iloc") or frame.ndim != 2:
-        raise wrong("frame", frame, "a pandas DataFrame")
+    """If the frame is `partial`, rows without a label stay in it, and are given 0."""
+    names = column_names(frame)
     check_size(*frame.shape)
-    names = [tidy(name) or f"unnamed {index + 1}" for index, name in enumerate(frame.columns)]
-    target, *twins = find_columns("label", label, names)
-    if twins:
-        raise InputError(f"label is {label!r}, but {len(twins) + 1} columns have that name")
+    target = find_column("label", label, names)
     unwanted = [drop] if isinstance(drop, str) else drop
     dropped = {index for name in unwanted for index in find_columns("drop", name, names)}
     if target in dropped:
@@ -62,31 +54,34 @@ def read_frame(
     if frame.empty:
         raise InputError("the table has column names but no rows")
 
-    labels, labelled, meaning = read_labels(names[target], frame.iloc[:, target], positive)
-    labels = frozen(labels[labelled])
-    warnings = _unlabelled(frame[~labelled])
-    if labels.all() or not labels.any():
-        warnings.append(
-            f"every label is {int(labels[0])}; accepted cases alone cannot stand in for a stream"
-        )
+    label_coding = LabelCoding.of(names[target], frame.iloc[:, target], positive, partial)
+    labels, labelled, meaning = label_coding.read(frame.iloc[:, target])
+    rows = labelled | partial
+    warnings = _unlabelled(frame[~rows])
+    if not partial and np.ptp(labels[rows].view(np.uint8)) == 0:
+        only = int(labels[rows][0])
+        warnings.append(f"every label is {only}; accepted cases alone cannot stand in for a stream")
 
     kept = [index for index in range(len(names)) if index != target and index not in dropped]
     texts = (index for index in kept if frame.dtypes.iloc[index].kind == "O")
     sample = (frame.iloc[:SAMPLE_ROWS, index].tolist() for index in texts)
+    decimal = decimal or frame.attrs.get("decimal")
     mark = choice("decimal", decimal, OTHER_MARK) if decimal else decimal_mark(sample)
 
-    columns: list[Column] = []
+    used: list[Encoded] = []
     groups: dict[str, list[str]] = {"numeric": [], "categorical": [], "left out": []}
     groups["left out"] += [f"{names[index]} (dropped)" for index in sorted(dropped)]
     for index in kept:
         name = names[index]
-        encoded = _audited(encode(name, frame.iloc[:, index][labelled], mark), labels)
+        encoded = encode(name, frame.iloc[:, index][rows], mark)
+        encoded = _audited(encoded, labels[rows], labelled[rows])
         if encoded.warning:
             warnings.append(f"the column {name!r} {encoded.warning}")
         if encoded.parts or encoded.remark != "empty" or tidy(frame.columns[index]):
             groups[_kind(encoded)].append(f"{name} ({encoded.remark})" if encoded.remark else name)
-        columns += encoded.parts
+        used.append(encoded)
 
+    columns = tuple(part for encoded in used for part in encoded.parts)
     if not columns:
         why = f": {', '.join(groups['left out'])}" if groups["left out"] else ""
         raise InputError(f"no column but the label can serve as a feature{why}")
@@ -96,20 +91,17 @@ def read_frame(
     notes += [
         f"{kind} ({len(group)}): {', '.join(group)}" for kind, group in groups.items() if group
     ]
-    return Contents(tuple(columns), labels, tuple(notes), tuple(warnings))
+    schema = Schema(tuple(encoded.coding for encoded in used if encoded.coding), label_coding)
+    spare = (_spare(names[index], frame.iloc[:, index][rows], mark) for index in sorted(dropped))
+    return Contents(
+        columns, frozen(labels[rows]), tuple(notes), tuple(warnings), schema, sum(spare, ())
+    )
 
 
-def read_new_rows(frame: Any, columns: tuple[Column, ...], decimal: str) -> Array:
-    """New rows as features, coded and standardised as `columns` are."""
-    names = [tidy(name) for name in frame.columns]
-    numeric = {column.name for column in columns if isinstance(column, Numbers)}
-    parts = []
-    for known in columns:
-        cells = frame.iloc[:, find_columns("a column of the table", known.name, names)[0]]
-        fresh = encode_like(known, cells, decimal, numeric=known.name in numeric)
-        mean, scale = standard_scale(known)
-        parts.append((fresh.dense() - mean) / scale)
-    return np.hstack(parts, dtype=np.float32)
+def _spare(name: str, column: Any, mark: str) -> tuple[Column, ...]:
+    """A dropped column of numbers is no feature, but may still hold costs."""
+    numeric = isinstance(encode(name, column[:SAMPLE_ROWS], mark).coding, NumberCoding)
+    return tuple(encode(name, column, mark).parts) if numeric else ()
 
 
 def _kind(encoded: Encoded) -> str:
@@ -130,7 +122,7 @@ def _unlabelled(rows: Any) -> list[str]:
     return [f"{filled.sum():,} row(s) without a label are left out (row {first})"]
 
 
-def _audited(encoded: Encoded, labels: Mask) -> Encoded:
+def _audited(encoded: Encoded, labels: Mask, labelled: Mask) -> Encoded:
     if not encoded.parts:
         return encoded
     doubts = [encoded.warning] if encoded.warning else []
@@ -138,7 +130,7 @@ def _audited(encoded: Encoded, labels: Mask) -> Encoded:
         if audit.has_id_name(encoded.parts[0]):
             return Encoded(remark="an identifier", warning="is an identifier: left out")
         doubts.append("looks like an identifier: if it is one, leave it out with --drop")
-    if any(audit.gives_label_away(part, labels) for part in encoded.parts):
+    if any(audit.gives_label_away(part, labels, labelled) for part in encoded.parts):
         doubts.append("gives the label away: if it is known only later, leave it out with --drop")
     encoded.warning = ", and ".join(doubts)
     return encoded

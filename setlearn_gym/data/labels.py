@@ -1,26 +1,16 @@
 """From a column of labels, however they are spelt, to 0 and 1."""
 
-import math
-from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from setlearn_gym.checks import Mask
-from setlearn_gym.data.cells import key, quantity
+from setlearn_gym.data.cells import listing, spelling
 from setlearn_gym.errors import InputError
 
 _YES = {"1", "yes", "y", "true", "t"}
 _NO = {"0", "-1", "no", "n", "false", "f"}
-
-
-def spelling(cell: object) -> str:
-    """A label's `key`, in which 1, 1.0, 1,0 and +1 are equal."""
-    for mark in ".,":
-        value, unit = quantity(cell, mark)
-        if not math.isnan(value) and not unit:
-            return key(value)
-    return key(cell)
 
 
 def truth(cell: object) -> bool | None:
@@ -29,39 +19,45 @@ def truth(cell: object) -> bool | None:
     return True if word in _YES else False if word in _NO else None
 
 
-def listing(words: Iterable[str], most: int = 10) -> str:
-    shown = [repr(word) for word in words]
-    more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
-    return ", ".join(shown[:most]) + more
+@dataclass(frozen=True)
+class LabelCoding:
+    """The words for 1 and for 0. While no word for 0 is known, any other word is one."""
 
+    name: str
+    ones: tuple[str, ...]
+    zeros: tuple[str, ...]
 
-def read_labels(name: str, column: Any, positive: object) -> tuple[Mask, Mask, str]:
-    """The labels of a pandas column, which rows have one, and in words what counts as 1."""
-    codes, cells = column.factorize()
-    words = [spelling(cell) for cell in cells]
-    found = sorted(set(words) - {""})
-    if not found:
-        raise InputError(f"the label column {name!r} is empty")
+    @classmethod
+    def of(cls, name: str, column: Any, positive: object, partial: bool = False) -> "LabelCoding":
+        """If the column is `partial`, later rows may bring the first positive label."""
+        found = {spelling(cell) for cell in column.dropna().unique()} - {""}
+        if not (found or partial):
+            raise InputError(f"the label column {name!r} is empty")
+        # -1, 0 and 1 together are three classes, not two spellings of "no".
+        usual = found <= _YES | _NO and not {"-1", "0"} <= found
+        meaning = True if positive is None else truth(positive)
+        held = f"the label column {name!r} holds {listing(sorted(found))}"
+        if usual and meaning is not None:
+            ones, zeros = (_YES, _NO) if meaning else (_NO, _YES)
+        elif positive is None:
+            raise InputError(f"{held}; say which one counts as 1 with --positive (positive=)")
+        elif spelling(positive) in found or not found:
+            ones, zeros = {spelling(positive)}, found - {spelling(positive)}
+        else:
+            raise InputError(f"positive is {positive!r}, but {held}")
+        return cls(name, tuple(sorted(ones)), tuple(sorted(zeros)))
 
-    # -1, 0 and 1 together are three classes, not two spellings of "no".
-    usual = set(found) <= _YES | _NO and not {"-1", "0"} <= set(found)
-    if positive is None and not usual:
-        raise InputError(
-            f"the label column {name!r} holds {listing(found)}; "
-            "say which one counts as 1 with --positive (positive=)"
-        )
-    meaning = True if positive is None else truth(positive)
-    if usual and meaning is not None:
-        ones = _YES if meaning else _NO
-    elif spelling(positive) in found:
-        ones = {spelling(positive)}
-    else:
-        raise InputError(
-            f"positive is {positive!r}, but the label column {name!r} holds {listing(found)}"
-        )
-
-    # pandas gives an empty cell the code -1, which picks the last entry.
-    labels = np.array([word in ones for word in words] + [False])[codes]
-    labelled = np.array([word != "" for word in words] + [False])[codes]
-    yes, no = ([word for word in found if (word in ones) == side] for side in (True, False))
-    return labels, labelled, f"1 is {listing(yes) or 'absent'}; 0 is {listing(no) or 'absent'}"
+    def read(self, column: Any) -> tuple[Mask, Mask, str]:
+        """The labels of a pandas column, which rows have one, and in words what counts as 1."""
+        codes, cells = column.factorize()
+        words = [*map(spelling, cells), ""]  # pandas gives an empty cell the code -1
+        found = sorted(set(words) - {""})
+        if self.zeros and (new := sorted({*found} - {*self.ones, *self.zeros})):
+            raise InputError(
+                f"the label column {self.name!r} holds {listing(new, 3)}, "
+                f"but 1 is {listing(self.ones)} and 0 is {listing(self.zeros)}"
+            )
+        labels = np.array([word in self.ones for word in words])[codes]
+        labelled = np.array([word != "" for word in words])[codes]
+        yes, no = ([word for word in found if (word in self.ones) == side] for side in (1, 0))
+        return labels, labelled, f"1 is {listing(yes) or 'absent'}; 0 is {listing(no) or 'absent'}"

@@ -9,8 +9,7 @@ from typing import IO
 import numpy as np
 
 from setlearn_gym.checks import Mask
-from setlearn_gym.data.cells import key, quantity, tidy
-from setlearn_gym.data.labels import spelling
+from setlearn_gym.data.cells import key, quantity, spelling, tidy
 from setlearn_gym.data.text import HEADER_ROWS, SEPARATORS, first_lines, split
 from setlearn_gym.errors import InputError
 from setlearn_gym.limits import MAX_CELLS, MAX_MEMBERS, check_limit

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from setlearn_gym.checks import Array, Mask
-from setlearn_gym.data.columns import Column, Standardiser
-from setlearn_gym.data.frames import read_frame, read_new_rows
+from setlearn_gym.data.columns import Column, Numbers, Standardiser, standardised_like
+from setlearn_gym.data.frames import read_frame
+from setlearn_gym.data.schema import Schema, find_column
 from setlearn_gym.errors import TableWarning
 
 
@@ -33,6 +34,8 @@ class Table:
     notes: tuple[str, ...] = field(default=(), repr=False)
     warnings: tuple[str, ...] = field(default=(), repr=False)
     name: str = "table"
+    schema: Schema | None = field(default=None, repr=False)
+    spare: tuple[Column, ...] = field(default=(), repr=False)  # dropped columns of numbers
 
     @classmethod
     def from_frame(
@@ -52,7 +55,7 @@ class Table:
         an empty number becomes the median, with a flag. What deserves a look, such as a row
         without a label, raises a `TableWarning`.
         """
-        table = cls(*read_frame(frame, label, positive, drop, decimal), name=name)
+        table = cls(**read_frame(frame, label, positive, drop, decimal)._asdict(), name=name)
         for warning in table.warnings:
             warnings.warn(f"{name}: {warning}", TableWarning, stacklevel=2)
         return table
@@ -77,9 +80,24 @@ class Table:
         """The features of one row or of several, at mean 0 and variance 1 over the table."""
         return self._standardiser(rows)
 
-    def encode(self, frame: Any, *, decimal: str = ".") -> Array:
-        """The standardised features of new rows, from a DataFrame with this table's columns."""
-        return read_new_rows(frame, self.columns, decimal)
+    def encode(self, frame: Any, *, decimal: str | None = None) -> Array:
+        """The standardised features of new rows, from a DataFrame with this table's columns.
+
+        Each cell means what it did in the table; `decimal` is for rows with another decimal mark.
+        """
+        return standardised_like(self.columns, self.reader.columns(frame, decimal))
+
+    @cached_property
+    def reader(self) -> Schema:
+        return self.schema or Schema.implied_by(self.columns)
+
+    def numbers(self, name: str, argument: str = "the column") -> Array:
+        """A numeric column in its own units, even a dropped one, with NaN where it was empty."""
+        parts = (*self.columns, *self.spare)
+        numeric = [index for index, part in enumerate(parts) if isinstance(part, Numbers)]
+        place = numeric[find_column(argument, name, [parts[index].name for index in numeric])]
+        column, *flags = (part for part in parts[place:][:2] if part.name == parts[place].name)
+        return np.where(flags[0].values, column.values, np.nan) if flags else column.values
 
     @cached_property
     def _standardiser(self) -> Standardiser:

@@ -9,8 +9,8 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from typing import IO, Any
 
-from setlearn_gym.data.cells import EMPTY_SPELLINGS, decimal_mark, key
-from setlearn_gym.data.frames import SAMPLE_ROWS, check_size, heading
+from setlearn_gym.data.cells import EMPTY_SPELLINGS, decimal_mark, heading, key
+from setlearn_gym.data.frames import SAMPLE_ROWS, check_size
 from setlearn_gym.errors import InputError, LimitError
 
 SEPARATORS = ",;\t|"

@@ -186,11 +186,31 @@ def test_new_rows_are_encoded_as_the_tables_own():
     frame = pd.DataFrame({"n": [1, None, 2, 9], "kind": ["a", "a", None, "b"], "y": [0, 1, 0, 1]})
     table = Table.from_frame(frame, "y")
     assert table.encode(frame[["kind", "n"]]) == pytest.approx(table.standardised(np.arange(4)))
-    unseen = table.encode(pd.DataFrame({"N": ["9"], "kind": ["c"]}))[0]
+    with pytest.warns(TableWarning, match="new categories, .* 'c' in 'kind'"):
+        unseen = table.encode(pd.DataFrame({"N": ["9"], "kind": ["c"]}))[0]
     assert unseen[0] == pytest.approx(table.standardised(3)[0])
     assert (unseen[2:] < 0).all()
     with pytest.raises(InputError, match="'n' is numeric, but holds 'many'"):
         table.encode(pd.DataFrame({"n": ["many"], "kind": ["a"]}))
+
+
+def test_a_new_row_keeps_the_tables_decimal_mark_unit_and_stray_words():
+    cells = [f"{value},125 l" for value in range(1, 30)] + ["3,5 l", "unknown"]
+    with pytest.warns(TableWarning, match="'unknown' count as empty"):
+        table = with_column(cells)
+    for row in (0, 30):
+        alone = pd.DataFrame({"base": [0], "x": [cells[row]]})
+        assert table.encode(alone)[0] == pytest.approx(table.standardised(row))
+    with pytest.raises(InputError, match="'x' is numeric, but holds '3 kg'"):
+        table.encode(pd.DataFrame({"base": [0], "x": ["3 kg"]}))
+
+
+def test_a_column_of_numbers_comes_back_with_its_gaps_even_if_it_is_dropped():
+    frame = pd.DataFrame({"a": [1, None, 3], "b": ["$5", "$6", ""], "c": "x", "y": [0, 1, 0]})
+    table = Table.from_frame(frame, "y", drop=["b"])
+    assert np.array_equal(table.numbers("A"), [1, np.nan, 3], equal_nan=True)
+    assert np.array_equal(table.numbers("b"), [5, 6, np.nan], equal_nan=True)
+    assert table.feature_names == ("a", "a=(empty)", "c=x")
 
 
 def test_what_cannot_be_a_table_is_named():

@@ -1,0 +1,126 @@
+"""What the cells of one column mean. A table's own rows and all later ones are read through it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from setlearn_gym.checks import Array, frozen
+from setlearn_gym.data.cells import OTHER_MARK, key, listing, quantity, spelling, tidy
+from setlearn_gym.data.columns import Categories, Column, Numbers
+from setlearn_gym.errors import InputError
+
+EMPTY, OTHER = "(empty)", "(other)"
+
+
+class Cells:
+    """A pandas column as its `distinct` cells, so that each is looked at once.
+
+    `codes` has each row's place among them, and `rows` counts the rows of each that is filled.
+    """
+
+    def __init__(self, column: Any) -> None:
+        self.codes, distinct = column.factorize()
+        self.distinct = [*distinct.tolist(), None]  # an empty cell has the code -1
+        self.keys = np.array([key(cell) for cell in self.distinct], dtype=object)
+        counts = np.bincount(self.codes % len(self.keys), minlength=len(self.keys))
+        self.rows = counts * (self.keys != "")
+        self._found: dict[str, list[tuple[float, str]]] = {}
+
+    def numbers(self, mark: str, unit: str | None = None) -> tuple[Array, str]:
+        """The number in each distinct cell, and the unit: by default the commonest.
+
+        Words, and numbers in another unit, are NaN.
+        """
+        if mark not in self._found:
+            self._found[mark] = [quantity(cell, mark) for cell in self.distinct]
+        values, units = zip(*self._found[mark], strict=True)
+        numbers = np.array(values)
+        if unit is None:
+            votes: Counter[str] = Counter()
+            for index in np.flatnonzero(~np.isnan(numbers)):
+                votes[units[index]] += self.rows[index]
+            unit = max(votes, key=votes.__getitem__, default="")
+        numbers[[found not in ("", unit) for found in units]] = np.nan
+        return numbers, unit
+
+    def better_mark(self, mark: str, wanted: Array, unit: str | None = None) -> str:
+        """This decimal mark, unless the other makes numbers of more of the `wanted` rows."""
+
+        def unread(mark: str) -> int:
+            return int(wanted[np.isnan(self.numbers(mark, unit)[0])].sum())
+
+        return min((mark, OTHER_MARK[mark]), key=unread) if unread(mark) else mark
+
+
+def plain_numbers(column: Any) -> Array | None:
+    """A copy of a column that pandas already holds as numbers or as durations."""
+    if column.dtype.kind == "m":
+        column = column.dt.total_seconds()
+    if column.dtype.kind not in "biuf":
+        return None
+    values: Array = column.to_numpy(dtype=float, na_value=np.nan, copy=True)
+    return values
+
+
+@dataclass(frozen=True)
+class NumberCoding:
+    """`blanks` are words that count as empty. An empty cell is the `median`, perhaps `flagged`."""
+
+    name: str
+    decimal: str = "."
+    unit: str = ""
+    blanks: tuple[str, ...] = ()
+    median: float = 0.0
+    flagged: bool = False
+
+    def numbers(self, column: Any, decimal: str | None = None) -> Array:
+        """Each row's number, or NaN. `column` may be `Cells`."""
+        if not isinstance(column, Cells):
+            if (values := plain_numbers(column)) is not None:
+                return values
+            column = Cells(column)
+        blanks = set(self.blanks)
+        wanted = column.rows * [word not in blanks for word in column.keys]
+        unit = self.unit or None
+        values, _ = column.numbers(column.better_mark(decimal or self.decimal, wanted, unit), unit)
+        if len(strays := np.flatnonzero(np.isnan(values) & (wanted > 0))):
+            words = listing((tidy(column.distinct[index]) for index in strays), most=3)
+            raise InputError(f"the column {self.name!r} is numeric, but holds {words}")
+        values[wanted == 0] = np.nan
+        return np.take(values, column.codes)
+
+    def parts(self, numbers: Array) -> list[Column]:
+        filled = np.isfinite(numbers)
+        values = Numbers(self.name, frozen(np.where(filled, numbers, self.median)))
+        flags = Categories(self.name, frozen(filled.astype(np.uint8)), (EMPTY,))
+        return [values, flags] if self.flagged else [values]
+
+
+@dataclass(frozen=True)
+class LevelCoding:
+    """A value that is none of the `levels` is `OTHER`, if that is one, and else sets no feature."""
+
+    name: str
+    levels: tuple[str, ...]
+
+    def parts(self, cells: Cells) -> list[Column]:
+        code_of = self._codes()
+        rest = code_of.get(OTHER, len(self.levels))
+        codes = [code_of.get(w if w in code_of else spelling(w), rest) for w in cells.keys]
+        return [Categories(self.name, frozen(np.array(codes, np.uint8)[cells.codes]), self.levels)]
+
+    def unknown(self, cells: Cells) -> list[str]:
+        known = self._codes()
+        return [word for word in cells.keys if word not in known and spelling(word) not in known]
+
+    def _codes(self) -> dict[str, int]:
+        # pandas reads the code 007 as the number 7.
+        code_of = {spelling(level): code for code, level in enumerate(self.levels)}
+        code_of |= {level: code for code, level in enumerate(self.levels)}
+        code_of[""] = code_of.get(EMPTY, len(self.levels))
+        return code_of
+
+
+Coding = NumberCoding | LevelCoding

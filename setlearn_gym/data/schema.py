@@ -1,0 +1,87 @@
+"""A table's columns by name, and how new rows are read in their terms."""
+
+import warnings
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from setlearn_gym.checks import Mask, choice, wrong
+from setlearn_gym.data.cells import OTHER_MARK, heading, listing, tidy
+from setlearn_gym.data.coding import OTHER, Cells, Coding, LevelCoding, NumberCoding
+from setlearn_gym.data.columns import Categories, Column, Numbers
+from setlearn_gym.data.labels import LabelCoding
+from setlearn_gym.errors import InputError, TableWarning
+
+
+def column_names(frame: Any) -> list[str]:
+    if not hasattr(frame, "iloc") or frame.ndim != 2:
+        raise wrong("frame", frame, "a pandas DataFrame")
+    return [tidy(name) or f"unnamed {index + 1}" for index, name in enumerate(frame.columns)]
+
+
+def find_columns(argument: str, wanted: object, names: Sequence[str]) -> list[int]:
+    """Where a column is: by its exact name if there is one, or else in any letter case."""
+    found = [index for index, name in enumerate(names) if name == tidy(wanted)]
+    found = found or [i for i, name in enumerate(names) if heading(name) == heading(wanted)]
+    if not found:
+        raise InputError(f"{argument} is {wanted!r}, but the columns are {listing(names, 40)}")
+    return found
+
+
+def find_column(argument: str, wanted: object, names: Sequence[str]) -> int:
+    place, *twins = find_columns(argument, wanted, names)
+    if twins:
+        raise InputError(f"{argument} is {wanted!r}, but {len(twins) + 1} columns have that name")
+    return place
+
+
+@dataclass(frozen=True)
+class Schema:
+    codings: tuple[Coding, ...]
+    label: LabelCoding | None = None
+
+    @classmethod
+    def implied_by(cls, columns: tuple[Column, ...]) -> "Schema":
+        """For a table that was built from columns, or pickled by release 0.1."""
+        flags = {column.name for column in columns if isinstance(column, Categories)}
+        numeric = {column.name for column in columns if isinstance(column, Numbers)}
+        codings = [
+            NumberCoding(c.name, median=float(np.median(c.values)), flagged=c.name in flags)
+            if isinstance(c, Numbers)
+            else LevelCoding(c.name, c.levels)
+            for c in columns
+            if isinstance(c, Numbers) or c.name not in numeric
+        ]
+        return cls(tuple(codings))
+
+    def columns(self, frame: Any, decimal: str | None = None) -> tuple[Column, ...]:
+        """New rows, coded. A category that is new gets a warning."""
+        names, columns, news = column_names(frame), [], []
+        decimal = choice("decimal", decimal, OTHER_MARK) if decimal else frame.attrs.get("decimal")
+        counts, taken = Counter(coding.name for coding in self.codings), Counter[str]()
+        for coding in self.codings:
+            places = find_columns("a column of the table", coding.name, names)
+            if len(places) != counts[coding.name]:
+                raise InputError(f"{len(places)} columns have the name {coding.name!r}")
+            column = frame.iloc[:, places[taken[coding.name]]]
+            taken[coding.name] += 1
+            if isinstance(coding, NumberCoding):
+                columns += coding.parts(coding.numbers(column, decimal))
+                continue
+            columns += coding.parts(cells := Cells(column))
+            if OTHER not in coding.levels and (new := coding.unknown(cells)):
+                news.append(f"{listing(new, 5)} in {coding.name!r}")
+        if news:
+            message = f"new categories, scored as none of the known ones: {'; '.join(news)}"
+            warnings.warn(message, TableWarning, stacklevel=3)
+        return tuple(columns)
+
+    def labels(self, frame: Any) -> tuple[Mask, Mask]:
+        """The labels of new rows, and which rows have one."""
+        if self.label is None:
+            raise InputError("the table does not know its column of labels; read it again")
+        place = find_column("label", self.label.name, column_names(frame))
+        return self.label.read(frame.iloc[:, place])[:2]
