@@ -23,6 +23,7 @@ class Task(ABC):
 
     problem: ClassVar[str]  # the id of its environment
     horizon: int
+    delay = 0  # the rounds by which a round's feedback and reward come late
 
     @abstractmethod
     def action_space(self) -> spaces.Space[Any]: ...
@@ -33,6 +34,10 @@ class Task(ABC):
     def implied_reward(self, action: Any, observation: Any) -> float:
         """The reward that came with an observation. It never tells more than the observation."""
         raise InputError(f"{type(self).__name__} does not define implied_reward")
+
+    def reward_for(self, offer: Any, action: Any, observation: Any) -> float:
+        """The same, if it depends on the observation that the action answered."""
+        return self.implied_reward(action, observation)
 
     def random_action(self, rng: np.random.Generator) -> Any:
         space = self.action_space()
@@ -58,7 +63,7 @@ class ItemTask(Task):
     def reveals(self, observation: Mapping[str, Any], offered: Any) -> Iterable[tuple[Any, Any]]:
         """The (item, label) pairs that an observation shows, or a batch of them.
 
-        `offered` is the previous round's item. The item `n_items` and `NO_LABEL` stand for none.
+        `offered` is the item of the round in question. `n_items` and `NO_LABEL` stand for none.
         """
 
 

@@ -1,6 +1,8 @@
 """What the observations of an episode have shown about each item."""
 
+from collections import deque
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -24,6 +26,11 @@ class Evidence:
         self._flags = np.zeros((copies, 3, task.n_items + 1), dtype=bool)
         self._item: Any = task.n_items
         self._features: Any = None
+        self._offered: deque[Any] = deque(maxlen=task.delay + 1)
+
+    @cached_property
+    def _dearest(self) -> Any:
+        return getattr(self.task.observation_space()["costs"], "high", 1)
 
     @property
     def positive(self) -> Array:
@@ -35,10 +42,18 @@ class Evidence:
 
     def observe(self, observation: Mapping[str, Any]) -> None:
         self.round += 1
-        for item, label in self.task.reveals(observation, self._item):
+        offered = self._item
+        if self.task.delay:
+            self._offered.append(offered)
+            offered = self._offered[0]  # until it is full, no label is shown
+        for item, label in self.task.reveals(observation, offered):
             self._flags[self._copies, label, item] = True
         if self.task.offers_items:
             self._item, self._features = np.array(observation["item"]), observation.get("features")
+            if "costs" in observation:
+                shares = observation["costs"] / self._dearest
+                own = () if self._features is None else (self._features,)
+                self._features = np.concatenate((*own, shares), axis=-1)
 
     def vectors(self) -> Array:
         """One row for each copy, laid out as `FeedbackHistory` describes."""
@@ -59,8 +74,11 @@ def history_space(task: ItemTask) -> spaces.Box:
     """The space of `Evidence.vectors`' rows."""
     low = np.zeros(_flag_count(task) + 1, dtype=np.float32)
     high = low + 1
-    if isinstance(features := task.observation_space().spaces.get("features"), spaces.Box):
-        low, high = np.append(low, features.low), np.append(high, features.high)
+    parts: Any = task.observation_space().spaces
+    if "features" in parts:
+        low, high = np.append(low, parts["features"].low), np.append(high, parts["features"].high)
+    if "costs" in parts:
+        low, high = np.append(low, low[:2]), np.append(high, high[:2])
     return spaces.Box(low, high, dtype=np.float32)
 
 

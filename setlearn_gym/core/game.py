@@ -84,6 +84,10 @@ class Game(ABC):
         """What else to count in one copy's episode, whose rounds so far had these losses."""
         return {}
 
+    def traces(self, truth: Any, copy: int, losses: Array) -> dict[str, Array]:
+        """What else to keep of each of those rounds."""
+        return {}
+
     def realizable(self, best_score: float) -> bool:
         """Whether a comparator with this score is never wrong."""
         return best_score == 0

@@ -26,7 +26,7 @@ class SingleEnv(gym.Env[Any, Any]):
     metadata = {"render_modes": [], "render_fps": 8}  # noqa: RUF012
     # Arguments that a command line or a study file gives as text, and what that text stands for:
     # a "table", a "matrix" in a file, a file of "pairs", ranges of "items", a "pair" of numbers,
-    # or a "function" as module:name.
+    # two "costs", a file of more "rows" for the table, or a "function" as module:name.
     typed_as: ClassVar[Mapping[str, str]] = {}
 
     def __init__(self, game: Game, render_mode: str | None = None) -> None:

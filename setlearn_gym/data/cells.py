@@ -101,12 +101,12 @@ def quantity(cell: object, decimal: str) -> tuple[float, str]:
     return -size if negative else size, found["currency"] + (found["unit"] or "")
 
 
-def decimal_mark(columns: Iterable[Iterable[object]], *, strict: bool = True) -> str:
-    """The decimal mark that a sample of each column shows; without a sign of one, the point.
+def decimal_mark(columns: Iterable[Iterable[object]], usual: str | None = None) -> str:
+    """The decimal mark that a sample of each column shows; without a sign of one, the `usual`.
 
     "12,5" and "1,234.5" each fit one mark only, and so settle it. "1,234" and "1.234" fit both.
     That matters only beside a number such as 800, since a column's scale does not: if nothing
-    settles it then, `strict` refuses to guess.
+    settles it then and no mark is usual, it refuses to guess.
     """
     votes: Counter[str] = Counter()
     unclear = None
@@ -122,6 +122,6 @@ def decimal_mark(columns: Iterable[Iterable[object]], *, strict: bool = True) ->
             elif not math.isnan(point):
                 twofold = twofold or f"{tidy(cell)!r} could be {point:g} or {comma:g}"
         unclear = unclear or (twofold if plain else None)
-    if unclear and strict and not votes:
+    if unclear and not (usual or votes):
         raise InputError(f"{unclear}; name the decimal mark, . or , with --decimal (decimal=)")
-    return "," if votes[","] > votes["."] else "."
+    return max((usual or ".", ".", ","), key=votes.__getitem__)

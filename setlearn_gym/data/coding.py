@@ -89,7 +89,8 @@ class NumberCoding:
             words = listing((tidy(column.distinct[index]) for index in strays), most=3)
             raise InputError(f"the column {self.name!r} is numeric, but holds {words}")
         values[wanted == 0] = np.nan
-        return np.take(values, column.codes)
+        numbers: Array = values[column.codes]
+        return numbers
 
     def parts(self, numbers: Array) -> list[Column]:
         filled = np.isfinite(numbers)

@@ -3,7 +3,7 @@
 import os
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from setlearn_gym.checks import Mask, choice
 from setlearn_gym.data.cells import OTHER_MARK
 from setlearn_gym.data.frames import check_size
 from setlearn_gym.data.matrix_text import parse_matrix
+from setlearn_gym.data.schema import Schema
 from setlearn_gym.data.table import Table
 from setlearn_gym.data.text import (
     HEADER_ROWS,
@@ -41,19 +42,42 @@ def read_table(
     encoding never is. For the other arguments, see `Table.from_frame`.
     """
     file = Path(os.path.expanduser(path))  # noqa: PTH111  (it leaves an unknown ~user)
+    frame = read_rows(file, label, encoding=encoding, decimal=decimal)
+    with explained(file, encoding):
+        return Table.from_frame(frame, label, positive, drop=drop, name=file.name)
+
+
+def read_rows(
+    path: str | os.PathLike[str],
+    column: str = "",
+    *,
+    like: Schema | None = None,
+    texts: Collection[str] = (),
+    encoding: str = "utf-8",
+    decimal: str | None = None,
+) -> Any:
+    """A file as a data frame, whose `attrs` have its name and its decimal mark.
+
+    The header is the row that names `column`. The columns in `texts` are never made numbers. If
+    the rows are `like` a table's, its decimal mark holds unless the file shows the other.
+    """
+    file = Path(os.path.expanduser(path))  # noqa: PTH111  (it leaves an unknown ~user)
     if decimal is not None:
         choice("decimal", decimal, OTHER_MARK)
+    column = column or (like.label.name if like and like.label else "")
     with explained(file, encoding):
         kind = file.suffix.lower()
         if kind in (".parquet", ".pq"):
             frame = _read_parquet(file)
         elif kind in (".xlsx", ".xlsm"):
-            frame = _read_workbook(file, label)
+            frame = _read_workbook(file, column)
         elif kind in (".xls", ".ods", ".zip", ".json"):
             raise InputError(f"{kind} files are not read; save it as CSV, TSV, Parquet or xlsx")
         else:
-            frame, decimal = read_text(file, label, encoding, decimal)
-        return Table.from_frame(frame, label, positive, drop=drop, decimal=decimal, name=file.name)
+            usual = like.decimal if like else None
+            frame, decimal = read_text(file, column, encoding, decimal, usual, texts)
+    frame.attrs = {"file": file.name, "decimal": decimal}
+    return frame
 
 
 def read_matrix(path: str | os.PathLike[str], *, encoding: str = "utf-8") -> Mask:

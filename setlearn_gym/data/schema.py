@@ -57,6 +57,11 @@ class Schema:
         ]
         return cls(tuple(codings))
 
+    @property
+    def decimal(self) -> str:
+        marks = [coding.decimal for coding in self.codings if isinstance(coding, NumberCoding)]
+        return max(OTHER_MARK, key=marks.count)
+
     def columns(self, frame: Any, decimal: str | None = None) -> tuple[Column, ...]:
         """New rows, coded. A category that is new gets a warning."""
         names, columns, news = column_names(frame), [], []

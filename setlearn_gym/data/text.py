@@ -4,7 +4,7 @@ import csv
 import gzip
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import IO, Any
@@ -74,7 +74,14 @@ def find_layout(lines: list[str], label: str) -> tuple[str, list[list[str]], int
     return separator, candidates[separator], place
 
 
-def read_text(path: Path, label: str, encoding: str, decimal: str | None) -> tuple[Any, str]:
+def read_text(
+    path: Path,
+    label: str,
+    encoding: str,
+    decimal: str | None,
+    usual: str | None,
+    texts: Collection[str],
+) -> tuple[Any, str]:
     """The file as a data frame whose index counts rows as a spreadsheet would, and its mark."""
     import pandas as pd
 
@@ -84,7 +91,8 @@ def read_text(path: Path, label: str, encoding: str, decimal: str | None) -> tup
         names = rows[place]
         # Between commas, the point is the decimal mark and a quoted "1,234" is a thousand.
         sample = zip_longest(*rows[place + 1 :])
-        decimal = decimal or decimal_mark(sample, strict=separator != ",")
+        decimal = decimal or decimal_mark(sample, "." if separator == "," else usual)
+        kept = {*map(heading, texts)}
 
         count = len(lines) - place - 1
         while block := file.read(1 << 22):
@@ -106,6 +114,7 @@ def read_text(path: Path, label: str, encoding: str, decimal: str | None) -> tup
                     skip_blank_lines=False,
                     skipinitialspace=True,
                     decimal=decimal,
+                    converters={i: str for i, name in enumerate(names) if heading(name) in kept},
                     na_values=EMPTY_SPELLINGS,
                     keep_default_na=False,
                 )

@@ -12,6 +12,7 @@ class Episode:
     """`best_hypothesis` is the comparator, and `best_score` its g* for sets, or its total loss.
 
     `counts` holds the game's own counts. The three usual ones are fields too, None if uncounted.
+    `traces` has arrays by round: for apples from a table, `accepted` and the `rewards` earned.
     """
 
     regret: float
@@ -22,6 +23,7 @@ class Episode:
     false_positives: int | None = None
     false_negatives: int | None = None
     counts: dict[str, int] = field(default_factory=dict, repr=False)
+    traces: dict[str, Array] = field(default_factory=dict, repr=False)
 
 
 def finish(game: Game, truth: Any, best: Comparators, copy: int, losses: Array) -> Episode:
@@ -37,4 +39,5 @@ def finish(game: Game, truth: Any, best: Comparators, copy: int, losses: Array) 
         counts.get("false_positives"),
         counts.get("false_negatives"),
         counts,
+        game.traces(truth, copy, losses),
     )

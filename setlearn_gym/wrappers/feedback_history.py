@@ -14,7 +14,8 @@ class FeedbackHistory(gym.ObservationWrapper[Array, Any, Any], gym.utils.RecordC
 
     The observation is one flat vector: n flags for the items seen to be positive; n for those
     seen to be negative; n that mark the item on offer, where there is one, as with apples; the
-    share of the rounds that is left; and that item's features, if it has any.
+    share of the rounds that is left; and that item's features and own costs, if it has any. A cost
+    is given as a share of the largest.
 
     >>> env = FeedbackHistory(gym.make("AppleTasting-v0", n_items=2, stream=([0, 1], [1, 0])))
     >>> _ = env.reset(seed=0)

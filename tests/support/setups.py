@@ -21,6 +21,8 @@ _GAMES = {
         SETS,
         {"n_items": 3, "available": [1], "hide_available": True, "feedback": "precision"},
     ),
+    "apples-late": (APPLES, {"n_items": 3, "costs": ([1, 2, 300], 0.5), "delay": 3}),
+    "apples-priced": (APPLES, {"data": "breast-cancer", "costs": (5, [2, 3, 4, 5] * 142 + [1])}),
     "apples-weighted": (APPLES, {"n_items": 3, "weights": [1, 2, 3]}),
 }
 _WRAPPERS = {

@@ -8,6 +8,7 @@ from gymnasium.vector import AutoresetMode
 from setlearn_gym.checks import Array, bits
 from setlearn_gym.core.batch import Batch, BatchEnv
 from setlearn_gym.core.scene import RENDER_MODES
+from setlearn_gym.envs.apples.delay import Owed
 from setlearn_gym.envs.apples.game import AppleGame
 from setlearn_gym.task import NO_LABEL
 
@@ -36,12 +37,15 @@ class AppleTastingBatch(BatchEnv):
         costs: object = (1.0, 1.0),
         feedback: str = "apple",
         weights: object = None,
+        delay: int = 0,
+        history: object = None,
     ) -> None:
         super().__init__(AppleGame.from_arguments(locals()), num_envs, autoreset_mode, render_mode)
         outcomes = (result for row in self.game.outcomes for result in row)
         self._shown, self._rewards, self._losses = map(np.array, zip(*outcomes, strict=True))
 
     def begin(self) -> Batch:
+        self._owed = Owed(self.task.delay)
         return self._observe(0, np.full(self.num_envs, NO_LABEL))
 
     def play(self, actions: Any) -> tuple[Batch, Array, Batch]:
@@ -52,6 +56,11 @@ class AppleTastingBatch(BatchEnv):
         shown, rewards, losses = (
             table.take(cases, mode="clip") for table in (self._shown, self._rewards, self._losses)
         )
+        if self.game.item_costs is not None:
+            items = self.truth.items[self.round]
+            rewards, losses = self.game.earnings(items, tastes, labels.view(bool))
+        if self.task.delay:
+            shown, rewards = self._owed.settle(shown, rewards, self.round + 1 == self.task.horizon)
         observations = self._observe(min(self.round + 1, self.task.horizon - 1), shown)
         return observations, rewards, {"label": labels.astype(np.int64), "loss": losses}
 

@@ -6,6 +6,7 @@ from setlearn_gym.checks import bits
 from setlearn_gym.core.item_game import TYPED_AS
 from setlearn_gym.core.scene import RENDER_MODES
 from setlearn_gym.core.single import SingleEnv, Step
+from setlearn_gym.envs.apples.delay import Owed
 from setlearn_gym.envs.apples.game import AppleGame
 from setlearn_gym.task import NO_LABEL
 
@@ -23,10 +24,12 @@ class AppleTastingEnv(SingleEnv):
     ## Observations
     `item` (to decide on now; the last observation repeats the last one), `label` (of the
     *previous* item; 2 if it was not shown) and, with `data`, the item's standardised `features`.
+    If each item has its own `costs`, they are there too. With `delay`, the label is older by that.
 
     ## Rewards
     For a good apple tasted, the cost of a false negative; for a rotten one, minus that of a false
-    positive; for a discard, 0. `info` holds the round's true `label` and `loss`.
+    positive; for a discard, 0. It comes with its label, and the last step pays all that is owed.
+    `info` holds the round's true `label` and `loss`.
 
     ## Episode end
     `terminated` after `horizon` rounds.
@@ -34,12 +37,13 @@ class AppleTastingEnv(SingleEnv):
     ## Arguments
     `hypotheses="thresholds"`, `n_items=32`, `horizon=200`, `target`, `targets`, `noise=0`, `data`,
     `stream`, `weights`, `order="shuffle"` (or `"file"`), `costs=(1, 1)`, `feedback="apple"` (or
-    `"full"`) and `render_mode`; see docs/environments.md.
+    `"full"`), `delay=0`, `history` and `render_mode`; see docs/environments.md.
     """
 
     game: AppleGame
+    _owed: Owed | None = None
     metadata = SingleEnv.metadata | {"render_modes": RENDER_MODES}
-    typed_as = TYPED_AS | {"costs": "pair", "stream": "function"}
+    typed_as = TYPED_AS | {"costs": "costs", "history": "rows", "stream": "function"}
 
     def __init__(
         self,
@@ -56,6 +60,8 @@ class AppleTastingEnv(SingleEnv):
         costs: object = (1.0, 1.0),
         feedback: str = "apple",
         weights: object = None,
+        delay: int = 0,
+        history: object = None,
         render_mode: str | None = None,
     ) -> None:
         super().__init__(AppleGame.from_arguments(locals()), render_mode)
@@ -63,6 +69,8 @@ class AppleTastingEnv(SingleEnv):
 
     def begin(self) -> dict[str, Any]:
         self.items, self.labels = self.truth.items[:, 0], self.truth.labels[:, 0].view("u1")
+        if self.task.delay or self.game.item_costs is not None:
+            self._owed = Owed(self.task.delay)
         return self.game.observation(self.items.item(0), NO_LABEL)
 
     def step(self, action: Any) -> Step:
@@ -78,6 +86,10 @@ class AppleTastingEnv(SingleEnv):
 
         self.round = now + 1
         over = self.round == self._horizon
+        if self._owed:
+            costs = map(float, self.game.costs_of(self.items.item(now)))
+            _, reward, loss = self.game.task.outcome(bool(action), label, costs)
+            shown, reward = self._owed.settle(shown, reward, over)
         observation = self.game.observation(self.items.item(now if over else now + 1), shown)
         if self._scene:
             self._scene.record(action, observation)

@@ -1,25 +1,21 @@
 """The rules of apple tasting (Raman et al., 2024, Section 2.2)."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from setlearn_gym.checks import (
-    Array,
-    Mask,
-    as_array,
-    binary,
-    choice,
-    wrong,
-)
+from setlearn_gym.checks import Array, Mask, binary, choice, whole_number
 from setlearn_gym.core import Comparators, ItemGame
 from setlearn_gym.core.item_game import best_listed, only_one, read_weights
 from setlearn_gym.core.scene import Scene
 from setlearn_gym.core.streams import Stream, read_horizon, uniform_items
+from setlearn_gym.envs.apples.costs import check_span, item_costs
+from setlearn_gym.envs.apples.history import read_history
 from setlearn_gym.envs.apples.task import AppleTask
-from setlearn_gym.errors import InputError, LimitError
-from setlearn_gym.limits import MAX_BATCH_CELLS, MAX_COST_SPAN, check_limit
+from setlearn_gym.errors import InputError
+from setlearn_gym.limits import MAX_BATCH_CELLS, MAX_HORIZON, check_limit
 from setlearn_gym.task import NO_LABEL
 
 
@@ -31,6 +27,7 @@ class Streams(NamedTuple):
 
 class AppleGame(ItemGame):
     task: AppleTask
+    item_costs: Array | None = None  # (items, 2), unless all have `task.costs`
     headings: ClassVar[Mapping[str, str]] = {
         "false_positives": "false +",
         "false_negatives": "false -",
@@ -51,6 +48,8 @@ class AppleGame(ItemGame):
         costs: object = (1.0, 1.0),
         feedback: str = "apple",
         weights: object = None,
+        delay: int = 0,
+        history: object = None,
     ) -> None:
         if hypotheses is None:
             hypotheses = "thresholds" if data is None else "stumps"
@@ -73,11 +72,29 @@ class AppleGame(ItemGame):
         width = len(self.table.feature_names) if self.table else 0
         length = self.stream.length if self.stream else len(self.table) if self.table else None
         rounds = read_horizon(horizon, length)
+        pairs = np.atleast_2d(given := self._read_costs(costs))
+        means, dearest = pairs.mean(axis=0).tolist(), pairs.max(axis=0).tolist()
+        check_span(float(pairs.min()), max(means), rounds)
+        self.item_costs = given if given.ndim == 2 else None
         self.task = AppleTask(
-            self.hypotheses, self.n_items, rounds, feedback, read_costs(costs, rounds), width
+            self.hypotheses,
+            self.n_items,
+            rounds,
+            feedback,
+            (means[0], means[1]),
+            width,
+            whole_number("delay", delay, least=0, limit=MAX_HORIZON),
+            None if history is None else read_history(history, self.table),
+            None if self.item_costs is None else (dearest[0], dearest[1]),
         )
         # outcomes[taste][label]
         self.outcomes = [[self.task.outcome(taste, label) for label in (0, 1)] for taste in (0, 1)]
+
+    def _read_costs(self, costs: object) -> Array:
+        if self.table is None:
+            return item_costs(costs, self.n_items, None, "the item {}".format)
+        columns = partial(self.table.numbers, argument="a cost's column of numbers")
+        return item_costs(costs, self.n_items, columns, lambda row: f"the table's case {row + 1:,}")
 
     def with_target(self, target: object) -> ItemGame:
         if self.stream:
@@ -106,9 +123,24 @@ class AppleGame(ItemGame):
         return (rng.permuted(rows, axis=0) if self.order == "shuffle" else rows)[:rounds]
 
     def observation(self, item: Any, label: Any) -> dict[str, Any]:
-        if self.table is None:
-            return {"item": item, "label": label}
-        return {"features": self.table.standardised(item), "item": item, "label": label}
+        seen = {"item": item, "label": label}
+        if self.table is not None:
+            seen = {"features": self.table.standardised(item), "item": item, "label": label}
+        if self.item_costs is not None:
+            seen = {"costs": self.item_costs.take(item, axis=0), **seen}
+        return seen
+
+    def costs_of(self, items: Any) -> Any:
+        """Their costs of a false positive, and those of a false negative."""
+        if self.item_costs is None:
+            return self.task.costs
+        return self.item_costs[items, 0], self.item_costs[items, 1]
+
+    def earnings(self, items: Array, tastes: Mask, labels: Mask) -> tuple[Array, Array]:
+        """The rewards and the losses of many rounds, as `AppleTask.outcome` gives them for one."""
+        false_positive, false_negative = self.costs_of(items)
+        rewards = np.where(tastes, np.where(labels, false_negative, -false_positive), 0.0)
+        return rewards, false_negative * labels - rewards
 
     def loss(self, info: Mapping[str, Any]) -> Any:
         return info["loss"]
@@ -126,14 +158,18 @@ class AppleGame(ItemGame):
             np.bincount(cells[chosen], minlength=copies * n).reshape(copies, n)
             for chosen in (truth.labels, ~truth.labels)
         )
-        weights = good * self.outcomes[1][1].reward + rotten * self.outcomes[1][0].reward
+        false_positive, false_negative = self.costs_of(slice(None))
+        weights = good * false_negative - rotten * false_positive
         listed = self.listed_for(copies)
         if listed is None:
             masks = np.array([self.hypotheses.heaviest(row) for row in weights])
         else:
             masks = best_listed(listed, weights, lambda block: block @ listed.T)
-        table = np.array([result.loss for row in self.outcomes for result in row])
-        losses = table[2 * masks.take(cells).astype(np.uint8) + truth.labels]
+        if self.item_costs is None:
+            table = np.array([result.loss for row in self.outcomes for result in row])
+            losses = table[2 * masks.take(cells).astype(np.uint8) + truth.labels]
+        else:
+            _, losses = self.earnings(truth.items, masks.take(cells), truth.labels)
         return Comparators(masks, losses.sum(axis=0), losses)
 
     def counts(self, truth: Streams, copy: int, losses: Array) -> dict[str, int]:
@@ -144,13 +180,24 @@ class AppleGame(ItemGame):
             "false_negatives": int(missed.sum()),
         }
 
+    def traces(self, truth: Streams, copy: int, losses: Array) -> dict[str, Array]:
+        if self.table is None:
+            return {}
+        items, labels = (part[: len(losses), copy] for part in (truth.items, truth.labels))
+        accepted = labels ^ (losses > 0)
+        return {"accepted": accepted, "rewards": self.earnings(items, accepted, labels)[0]}
+
     @property
     def loss_unit(self) -> float | None:
         false_positive, false_negative = self.task.costs
-        return false_positive if false_positive == false_negative else None
+        return (
+            false_positive if false_positive == false_negative and not self.task.dearest else None
+        )
 
     @property
     def score_format(self) -> str:
+        if self.task.dearest and max(self.task.costs) * self.task.horizon >= 1e4:
+            return "a loss of {:,.0f}"
         return "{:,.10g} mistakes" if self.loss_unit == 1 else super().score_format
 
     def scene(self, truth: Streams, observation: Any) -> Scene:
@@ -159,17 +206,3 @@ class AppleGame(ItemGame):
     def check_copies(self, copies: int) -> None:
         super().check_copies(copies)
         check_limit(copies * self.task.horizon, MAX_BATCH_CELLS, "num_envs x horizon")
-
-
-def read_costs(costs: object, horizon: int = 1) -> tuple[float, float]:
-    expected = "two positive numbers: of a false positive and of a false negative"
-    array = as_array("costs", costs, expected)
-    if array.shape != (2,) or not (np.isfinite(array) & (array > 0)).all():
-        raise wrong("costs", costs, expected)
-    low, high = sorted(map(float, array))
-    if high * horizon > min(MAX_COST_SPAN * low, 1e300):  # a sum would swallow the smaller cost
-        raise LimitError(
-            f"costs of {low:g} and {high:g} cannot be added up exactly over {horizon:,} rounds: "
-            f"their ratio times the rounds must stay below {MAX_COST_SPAN:g}, and their sum finite"
-        )
-    return float(array[0]), float(array[1])

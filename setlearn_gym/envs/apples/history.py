@@ -1,0 +1,35 @@
+"""Cases that were accepted before the episode."""
+
+import warnings
+from typing import Any, NamedTuple
+
+from setlearn_gym.checks import Array, Mask, frozen, wrong
+from setlearn_gym.data import Table
+from setlearn_gym.errors import InputError, TableWarning
+from setlearn_gym.limits import MAX_TABLE_CELLS, check_limit
+
+
+class History(NamedTuple):
+    """They are not scored, and are a biased sample: the old policy chose them."""
+
+    features: Array  # (cases, features), on the scale of the table's own
+    labels: Mask
+
+
+def read_history(frame: Any, table: Table | None) -> History:
+    if table is None:
+        raise InputError("history has the columns of a table; give data too")
+    if not hasattr(frame, "iloc") or frame.ndim != 2:
+        raise wrong("history", frame, "a DataFrame with the columns of data")
+    check_limit(len(frame) * len(table.feature_names), MAX_TABLE_CELLS, "history's rows x features")
+    try:
+        labels, labelled = table.reader.labels(frame)
+        features = table.encode(frame[labelled])
+    except InputError as error:
+        raise InputError(f"history: {error}") from None
+    if not labelled.any():
+        raise InputError("history has no row with a label")
+    if unlabelled := int(frame[~labelled].notna().any(axis=1).sum()):
+        message = f"history: {unlabelled:,} row(s) without a label are left out"
+        warnings.warn(message, TableWarning, stacklevel=2)
+    return History(frozen(features), frozen(labels[labelled]))
