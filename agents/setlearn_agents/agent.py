@@ -36,6 +36,7 @@ class Agent(ABC):
     refuses: ClassVar[tuple[str, ...]] = ()  # those of a task's `variants` that its rule rules out
     needs_realizable: ClassVar[bool] = False  # its bound assumes that some member is never wrong
     ignores_costs: ClassVar[bool] = False
+    ignores_history: ClassVar[bool] = False
     needs_plain_spaces: ClassVar[bool] = False  # no wrapper may change observations or actions
 
     def reset(self, task: Any, seed: int | None = None) -> None:

@@ -26,6 +26,7 @@ def variants_in(arguments: Mapping[str, Any]) -> list[str]:
         "recall_weight": arguments.get("recall_weight", 0.5) != 0.5,
         "score": arguments.get("score", "mean") != "mean",
         "weights": arguments.get("weights") is not None,
+        "delay": bool(arguments.get("delay")),
         "hide_available": bool(arguments.get("hide_available")),
     }
     return [name for name, given in departs.items() if given]

@@ -1,20 +1,27 @@
 """What every apple agent does with an observation."""
 
 from abc import abstractmethod
+from collections import deque
 from typing import Any, ClassVar
 
 from setlearn_agents.agent import Agent
-from setlearn_gym import APPLES, AppleTask
+from setlearn_gym import APPLES, AppleTask, InputError
 from setlearn_gym.task import NO_LABEL
 
 
 class AppleAgent(Agent):
-    """Write `decide`, and `update` or `skip`. `self.features` holds the item's, with a table."""
+    """Write `decide`, and `update` or `skip`: each round ends in one of those two, in order.
+
+    `self.features` holds the item's, with a table, and `self.item_costs` its two costs. With a
+    `delay`, a round ends that much later, and both are again that item's.
+    """
 
     problems = (APPLES,)
     needs_plain_spaces = True
     ignores_costs = True
+    ignores_history = True
     learns_from_discards: ClassVar[bool] = False  # matters only with feedback="full"
+    needs_labels_at_once: ClassVar[bool] = False  # if so, it refuses a delay
     task: AppleTask
 
     @abstractmethod
@@ -22,17 +29,31 @@ class AppleAgent(Agent):
         """Whether to taste."""
 
     def update(self, item: int, label: bool) -> None:
-        """Learn the label of the item just decided on."""
+        """Learn the label of an item that was decided on."""
 
     def skip(self, item: int) -> None:
         """End a round without a label."""
 
+    def reset(self, task: Any, seed: int | None = None) -> None:
+        if self.needs_labels_at_once and isinstance(task, AppleTask) and task.delay:
+            raise InputError(
+                f"{type(self).__name__} needs each label at once, so it cannot play with a delay"
+            )
+        self._waiting: deque[tuple[int, Any, Any, bool]] = deque()
+        super().reset(task, seed)
+
     def act(self, observation: Any) -> int:
         self._item, self.features = int(observation["item"]), observation.get("features")
+        self.item_costs = observation.get("costs", self.task.costs)
         self._tasted = bool(self.decide(self._item))
         return int(self._tasted)
 
     def learn(self, observation: Any, reward: float) -> None:
+        if self.task.delay:
+            self._waiting.append((self._item, self.features, self.item_costs, self._tasted))
+            if len(self._waiting) <= self.task.delay:
+                return
+            self._item, self.features, self.item_costs, self._tasted = self._waiting.popleft()
         label = observation["label"]
         if label != NO_LABEL and (self._tasted or self.learns_from_discards):
             self.update(self._item, bool(label))

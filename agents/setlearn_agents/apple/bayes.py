@@ -7,7 +7,7 @@ import numpy as np
 
 from setlearn_agents.apple.base import AppleAgent
 from setlearn_agents.prior import listed_members, refuted
-from setlearn_gym import LimitError
+from setlearn_gym import InputError, LimitError
 from setlearn_gym.checks import Array
 from setlearn_gym.dimensions.bitsets import pack
 from setlearn_gym.limits import check_limit
@@ -96,9 +96,12 @@ class AppleBayes(AppleAgent):
 
     ignores_costs = False
     learns_from_discards = True
+    needs_labels_at_once = True
 
     def start(self) -> None:
         task = self.task
+        if task.dearest:
+            raise InputError("bayes needs the same two costs for every item")
         what = f"bayes keeps sets of members, but the size of {task.hypotheses!r}"
         check_limit(task.hypotheses.size, MAX_MEMBERS, what)
         self.advice = tuple(map(pack, listed_members(task.hypotheses).T))

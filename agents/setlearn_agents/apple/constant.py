@@ -6,7 +6,7 @@ from setlearn_agents.apple.base import AppleAgent
 class AlwaysOne(AppleAgent):
     """Taste every apple."""
 
-    ignores_costs = False
+    ignores_costs = ignores_history = False
 
     def decide(self, item: int) -> bool:
         return True
@@ -15,7 +15,7 @@ class AlwaysOne(AppleAgent):
 class AlwaysZero(AppleAgent):
     """Discard every apple."""
 
-    ignores_costs = False
+    ignores_costs = ignores_history = False
 
     def decide(self, item: int) -> bool:
         return False

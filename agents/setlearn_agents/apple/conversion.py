@@ -18,6 +18,7 @@ class Conversion(AppleAgent):
     """
 
     needs_realizable = True
+    needs_labels_at_once = True
 
     def __init__(
         self, learner: Learner | None = None, width: int | None = None, exact: bool | None = None

@@ -17,6 +17,7 @@ class Counting(AppleAgent):
     """
 
     needs_realizable = True
+    needs_labels_at_once = True
 
     def start(self) -> None:
         try:

@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections import deque
 
 import numpy as np
 
@@ -42,7 +43,9 @@ class ExpertTasting(AppleAgent):
     def update(self, item: int, label: bool) -> None:
         self.penalise(label, self.rate / self.probability)
 
-    def bound(self) -> float:
+    def bound(self) -> float | None:
+        if self.task.delay:
+            return None
         if self.eta:
             return math.log(self.n_experts) / self.eta + 2 * self.eta * self.task.horizon
         return bounds.exp4at(self.n_experts, self.task.horizon)
@@ -61,6 +64,18 @@ class EXP4AT(ExpertTasting):
         self.tune(hypotheses.size)
         self.log_weights = np.zeros(hypotheses.size)
         self.weights = np.full(hypotheses.size, 1 / hypotheses.size)
+        self.awaited: deque[float] = deque(maxlen=self.task.delay + 1)
+
+    def decide(self, item: int) -> bool:
+        taste = super().decide(item)
+        if self.task.delay:
+            self.awaited.append(self.probability)
+        return taste
+
+    def update(self, item: int, label: bool) -> None:
+        if self.task.delay:  # a late label is weighed by the chance that its own round had
+            self.advice, self.probability = self.task.hypotheses.advice(item), self.awaited[0]
+        super().update(item, label)
 
     def support(self, item: int) -> float:
         self.advice = self.task.hypotheses.advice(item)

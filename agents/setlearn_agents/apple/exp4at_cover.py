@@ -26,6 +26,8 @@ class EXP4ATCover(ExpertTasting):
     class, so there are never more than N + L + 1 states. `exact` is as in `SOALearner`.
     """
 
+    needs_labels_at_once = True
+
     def __init__(self, eta: float | None = None, exact: bool | None = None) -> None:
         super().__init__(eta)
         self.exact = None if exact is None else flag("exact", exact)

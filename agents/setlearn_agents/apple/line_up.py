@@ -1,6 +1,13 @@
 """The line-up of `AppleTasting-v0`."""
 
-from gymnasium.wrappers import FilterObservation, FlattenObservation
+import numpy as np
+from gymnasium.spaces import Box
+from gymnasium.wrappers import (
+    FilterObservation,
+    FlattenObservation,
+    TransformObservation,
+    TransformReward,
+)
 
 from setlearn_agents.line_up import Env, LineUp, Settings, View, one_hot
 from setlearn_agents.prior import yardsticks
@@ -12,12 +19,25 @@ def _agents(arguments: Settings) -> list[str]:
 
 def _item(env: Env, algorithm: str) -> Env:
     n_items = env.get_wrapper_attr("task").n_items
-    return one_hot(env, "item", n_items, f"{algorithm} has a unit for each item, but n_items")
+    what = f"{algorithm} has a unit for each item, but n_items"
+    return one_hot(_in_mean_costs(env), "item", n_items, what)
 
 
 def _features(env: Env, algorithm: str) -> Env:
     """With a table, a row's number is no feature."""
-    return FlattenObservation(FilterObservation(env, ["features"]))
+    keys = ["features"] + ["costs"] * bool(env.get_wrapper_attr("task").dearest)
+    return FlattenObservation(FilterObservation(_in_mean_costs(env), keys))
+
+
+def _in_mean_costs(env: Env) -> Env:
+    """A network cannot learn from sums of money, so the items' own costs are brought near 1."""
+    task = env.get_wrapper_attr("task")
+    if not task.dearest:
+        return env
+    unit, space = sum(task.costs) / 2, task.observation_space()
+    space["costs"] = Box(np.zeros(2), space["costs"].high / unit, dtype=np.float64)
+    env = TransformObservation(env, lambda seen: seen | {"costs": seen["costs"] / unit}, space)
+    return TransformReward(env, lambda reward: float(reward) / unit)
 
 
 ITEM = View(_item, {"dqn": {"learning_rate": 0.03}})

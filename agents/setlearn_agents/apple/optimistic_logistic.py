@@ -9,7 +9,7 @@ from setlearn_agents.apple.base import AppleAgent
 from setlearn_agents.apple.logistic import Posterior
 from setlearn_gym import InputError
 from setlearn_gym.checks import Array, as_array, bits, flag, number, whole_number, wrong
-from setlearn_gym.envs.apples.game import read_costs
+from setlearn_gym.envs.apples.costs import read_costs
 from setlearn_gym.limits import MAX_FEATURES
 
 PATIENCE = 20  # refusals in a row before it probes

@@ -16,6 +16,7 @@ class Patient(AppleAgent):
     """
 
     needs_realizable = True
+    needs_labels_at_once = True
 
     def start(self) -> None:
         hypotheses = self.task.hypotheses

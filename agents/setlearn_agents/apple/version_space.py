@@ -50,7 +50,9 @@ class VersionSpace(AppleAgent):
         best = self.task.hypotheses.heaviest(self.weights)
         self.refuted = self.weights[best].sum() < self.full_marks
 
-    def bound(self) -> float:
+    def bound(self) -> float | None:
+        if self.task.delay:
+            return None
         hypotheses = self.task.hypotheses
         if (exact := closed_depth(hypotheses, 1)) is not None:
             return exact

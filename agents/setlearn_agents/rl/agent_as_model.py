@@ -1,6 +1,7 @@
 """An `Agent` where SB3 expects a model."""
 
 import copy
+from collections import deque
 from typing import Any
 
 import gymnasium as gym
@@ -53,18 +54,25 @@ class AgentAsModel:
         if len(rows) != len(self._players):
             self._players = [copy.deepcopy(self.agent) for _ in rows]
             self._rounds, self._actions = np.full(len(rows), self.task.horizon), [None] * len(rows)
+            self._asked: list[deque[tuple[Any, Any]]] = [
+                deque(maxlen=self.task.delay + 1) for _ in rows
+            ]
             self._clock = None
 
         starts, ends = self._phases(episode_start)
         for index, (player, row) in enumerate(zip(self._players, rows, strict=True)):
             if ends[index]:  # the environment will ignore this action
                 continue
+            asked = self._asked[index]  # the latest observations, each with its action
             if starts[index]:
+                asked.clear()
                 self._check_first(row)
                 player.reset(self.task, int(self._rng.integers(2**32)))
             else:
-                player.learn(row, self.task.implied_reward(self._actions[index], row))
+                due = len(asked) > self.task.delay
+                player.learn(row, self.task.reward_for(*asked[0], row) if due else 0.0)
             self._actions[index] = player.act(row)
+            asked.append((row, self._actions[index]))
         self._rounds = np.where(starts, 1, self._rounds + 1)
         actions = np.array(self._actions)
         return actions[0] if single else actions, None

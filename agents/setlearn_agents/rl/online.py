@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import warnings
 from typing import Any
 
 import gymnasium as gym
@@ -34,6 +35,7 @@ class OnlineLearner:
     """
 
     view: str | None = None
+    ignores_history = True
 
     def __init__(self, name: str, *, view: str | None = None, **params: Any) -> None:
         self.view = view
@@ -49,6 +51,9 @@ class OnlineLearner:
         task = single_env(env, self.name).task
         view = line_up_of(task).view(task, self.view)
         env = view.wrap(env, self.name)
+        if task.delay:
+            message = f"gets each reward {task.delay:,} rounds late, and is not told what earned it"
+            warnings.warn(message, stacklevel=2)
         settings = online_settings(self.name, view, task.horizon) | self.params
         policy = {"net_arch": settings.pop("net_arch"), **settings.pop("policy_kwargs", {})}
         kept = "buffer_size" if self.name == "dqn" else "n_steps"

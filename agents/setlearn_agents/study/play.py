@@ -70,6 +70,8 @@ def play(job: Job, seed: int) -> Run:
 def _figures(agent: Any, game: Game, episode: Episode) -> dict[str, Any]:
     """All that a report needs of the episode and its game, as plain JSON."""
     bound, notes = _promise(agent, game, episode)
+    if getattr(game.task, "history", None) and getattr(agent, "ignores_history", False):
+        notes.append("does not learn from the history")
     rounds = np.unique(np.linspace(1, len(episode.regret_curve), CURVE_POINTS).round().astype(int))
     return {
         "regret": episode.regret,
