@@ -8,7 +8,6 @@ from typer import Option
 
 from setlearn_agents.cli import options
 from setlearn_agents.cli.studies import execute
-from setlearn_gym.checks import comma_list
 
 
 def compare(
@@ -35,23 +34,18 @@ def compare(
     noise: options.Noise = None,
     feedback: options.FeedbackMode = None,
     costs: options.Costs = None,
+    delay: options.Delay = None,
     data: Annotated[
         str | None, Option(help="phishing, breast-cancer, or a CSV, TSV, Parquet or xlsx file.")
     ] = None,
-    label: Annotated[
-        str | None, Option(metavar="COLUMN", help="The file's column of labels.")
-    ] = None,
-    positive: Annotated[
-        str | None,
-        Option(metavar="VALUE", help="The label that counts as 1, if not 1, yes or true."),
-    ] = None,
-    drop: Annotated[
-        list[str] | None,
-        Option(metavar="COLUMNS", help="Columns to leave out, separated by commas."),
-    ] = None,
+    label: options.Label = None,
+    positive: options.Positive = None,
+    drop: options.Drop = None,
     encoding: options.Encoding = None,
-    decimal: Annotated[
-        str | None, Option(help="The decimal mark, . or , if the file leaves it open.")
+    decimal: options.Decimal = None,
+    history: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Apples: earlier accepted cases, with the columns of --data."),
     ] = None,
     order: Annotated[
         str | None,
@@ -76,10 +70,12 @@ def compare(
         "noise": noise,
         "feedback": feedback,
         "costs": costs,
+        "delay": delay,
+        "history": history,
         "data": data,
         "label": label,
         "positive": positive,
-        "drop": [name for names in drop for name in comma_list(names)] if drop else None,
+        "drop": options.columns(drop) or None,
         "encoding": encoding,
         "decimal": decimal,
         "order": order,

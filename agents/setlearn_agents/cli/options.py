@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 from setlearn_gym import InputError
-from setlearn_gym.checks import wrong
+from setlearn_gym.checks import comma_list, wrong
 
 EnvId = Annotated[
     str, typer.Argument(metavar="ENV", help="An id from `setlearn list`, or module:Id-v0.")
@@ -26,8 +26,24 @@ FeedbackMode = Annotated[
     Option("--feedback", help="Sets: random, both, recall or precision. Apples: apple or full."),
 ]
 Costs = Annotated[
-    str | None, Option(metavar="FP,FN", help="Apples: the two costs of a mistake.  [default: 1,1]")
+    str | None,
+    Option(
+        metavar="FP,FN",
+        help="Apples: the cost of a bad case accepted, and of a good one refused. Each is a number "
+        'or a column, as in "amount,0.15*amount".  [default: 1,1]',
+    ),
 ]
+Delay = Annotated[
+    int | None, Option(help="Apples: the rounds by which a label comes late.  [default: 0]")
+]
+Label = Annotated[str | None, Option(metavar="COLUMN", help="The file's column of labels.")]
+Positive = Annotated[
+    str | None, Option(metavar="VALUE", help="The label that counts as 1, if not 1, yes or true.")
+]
+Drop = Annotated[
+    list[str] | None, Option(metavar="COLUMNS", help="Columns to leave out, separated by commas.")
+]
+Decimal = Annotated[str | None, Option(help="The decimal mark, . or , if the file leaves it open.")]
 Settings = Annotated[
     list[str] | None,
     Option(
@@ -43,6 +59,10 @@ Fresh = Annotated[bool, Option("--fresh", help="Play every run again, whatever i
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster of this scheduler.")
 ]
+
+
+def columns(drop: list[str] | None) -> list[str]:
+    return [name for names in drop or () for name in comma_list(names)]
 
 
 def typed_arguments(

@@ -48,6 +48,7 @@ def train(
     noise: options.Noise = None,
     feedback: options.FeedbackMode = None,
     costs: options.Costs = None,
+    delay: options.Delay = None,
     settings: options.Settings = None,
 ) -> None:
     """Train a policy across episodes, and score it on held-out targets and on the whole class."""
@@ -65,7 +66,7 @@ def train(
 
     registered = find_environment(env)
     flags = {"hypotheses": hypotheses, "n_items": n_items, "horizon": horizon, "noise": noise}
-    flags |= {"feedback": feedback, "costs": costs}
+    flags |= {"feedback": feedback, "costs": costs, "delay": delay}
     arguments = Reader(registered).resolve(options.typed_arguments(context, flags, settings))
     check_names(registered, arguments)
     whole = EnvironmentSpec.of(registered, arguments, "the whole class")

@@ -7,6 +7,7 @@ from typing import Any
 
 import cloudpickle
 import numpy as np
+import pandas as pd
 
 from setlearn_agents.store.fingerprint import Fingerprint
 from setlearn_agents.store.origins import DEPENDENCIES, OURS, package_of
@@ -38,6 +39,9 @@ class Key:
     def _stand_in(self, value: Any) -> object:
         if isinstance(value, Table):
             return {"table": value.digest, "features": value.feature_names}
+        if isinstance(value, pd.DataFrame):
+            cells = pd.util.hash_pandas_object(value.astype(str), index=False).to_numpy()
+            return [[*map(str, value.columns)], self._stand_in(cells), value.attrs.get("decimal")]
         if isinstance(value, np.generic):
             return value.item()
         if isinstance(value, np.ndarray) and not value.dtype.hasobject:

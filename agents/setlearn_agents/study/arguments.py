@@ -13,11 +13,13 @@ from setlearn_agents.loading import load
 from setlearn_agents.study.environment_spec import check_names, parameters, typed_as
 from setlearn_gym import InputError, Table, TableWarning, read_matrix, read_table
 from setlearn_gym.checks import comma_list, read_flags, wrong
-from setlearn_gym.data import BUNDLED
+from setlearn_gym.data import BUNDLED, as_table
+from setlearn_gym.data.files import read_rows
 from setlearn_gym.data.pairs import read_pairs
 from setlearn_gym.limits import MAX_ITEMS, check_limit
 
-READING = ("label", "positive", "drop", "encoding", "decimal")  # how a table's file is read
+FILE_OPTIONS = ("encoding", "decimal")
+READING = ("label", "positive", "drop", *FILE_OPTIONS)  # how a table's file is read
 
 
 class Reader:
@@ -35,7 +37,8 @@ class Reader:
             key: _option(key, arguments.pop(key)) for key in self.options if key in arguments
         }
         unused = set(reading)
-        for key, value in arguments.items():
+        # A file of more rows is read in the terms of the table, so it comes last.
+        for key, value in sorted(arguments.items(), key=lambda a: self.kinds.get(a[0]) == "rows"):
             kind = self.kinds.get(key)
             if kind == "items" and isinstance(value, str | int):
                 arguments[key] = parse_items(key, str(value))
@@ -43,6 +46,11 @@ class Reader:
                 continue
             elif kind == "pair":
                 arguments[key] = _pair(key, value)
+            elif kind == "costs":
+                arguments[key] = [_number_or_text(part) for part in comma_list(value)]
+            elif kind == "rows":
+                arguments[key] = self._rows(key, value, arguments, reading)
+                unused -= {*FILE_OPTIONS}
             elif kind == "function":
                 arguments[key] = load(key, value)
             elif kind == "pairs" or (kind == "matrix" and "." in value and ":" not in value[2:]):
@@ -66,6 +74,13 @@ class Reader:
             table: Table = self._read(read_table, name, **reading)
         return table
 
+    def _rows(self, key: str, name: str, arguments: dict[str, Any], reading: dict[str, Any]) -> Any:
+        tables = [arguments.get(other) for other, kind in self.kinds.items() if kind == "table"]
+        if not tables or tables[0] is None:
+            raise InputError(f"{key} has the columns of a table; give data too")
+        options = {option: reading[option] for option in FILE_OPTIONS if option in reading}
+        return self._read(read_rows, name, like=as_table(tables[0]).reader, **options)
+
     def _path(self, name: str) -> Path:
         return self.folder / os.path.expanduser(name)  # noqa: PTH111  (it leaves an unknown ~user)
 
@@ -87,6 +102,13 @@ def _option(key: str, value: object) -> object:
     if not isinstance(value, str | int | float):
         raise wrong(key, value, "one value")
     return value
+
+
+def _number_or_text(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text
 
 
 def _pair(name: str, text: str) -> list[float]:

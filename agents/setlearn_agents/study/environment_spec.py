@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 import gymnasium as gym
+import numpy as np
 from gymnasium.envs.registration import EnvSpec, load_env_creator
 
 from setlearn_agents.line_up import LineUp
@@ -115,6 +116,11 @@ class EnvironmentSpec:
         registered = self.registered
         parts: list[object] = [registered.id, self.arguments]
         parts += _tables(registered, self.arguments) or [None]
+        costs = _of_kind("costs", registered, self.arguments)
+        if any(isinstance(part, str) for pair in costs if np.iterable(pair) for part in pair):
+            # A dropped column is no part of a table's own key.
+            tables = _tables(registered, self.arguments)
+            parts.append([(spare.name, spare.values) for table in tables for spare in table.spare])
         if registered.id not in LINE_UPS:  # a user's id may mean something else tomorrow
             parts += [registered.entry_point, registered.kwargs, registered.max_episode_steps]
         return [*parts, *self.wrappers]
@@ -154,5 +160,9 @@ def release() -> None:
 
 
 def _tables(registered: EnvSpec, arguments: Mapping[str, Any]) -> list[Table]:
-    given = (arguments.get(key) for key, kind in typed_as(registered).items() if kind == "table")
-    return [as_table(data) for data in given if data is not None]
+    return [as_table(data) for data in _of_kind("table", registered, arguments)]
+
+
+def _of_kind(wanted: str, registered: EnvSpec, arguments: Mapping[str, Any]) -> list[Any]:
+    given = (arguments.get(key) for key, kind in typed_as(registered).items() if kind == wanted)
+    return [value for value in given if value is not None]

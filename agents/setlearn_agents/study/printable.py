@@ -6,6 +6,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from setlearn_agents.store.records import in_utf8
 from setlearn_gym import HypothesisClass, Table
@@ -22,6 +23,8 @@ def _printable(value: Any) -> Any:
         return value
     if isinstance(value, Table | HypothesisClass):
         return value.name
+    if isinstance(value, pd.DataFrame):
+        return in_utf8(value.attrs.get("file") or f"a DataFrame of {len(value):,} rows")
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, np.ndarray) and value.size > 20:

@@ -72,7 +72,7 @@ def test_compare_takes_a_class_file_and_ranges_of_items(setlearn):
         (f"compare {SETS} --hozirn 10", "No such option"),
         (f"compare {SETS} --costs 1,2", "has no argument 'costs'"),
         (f"compare {SETS} --target 5-x", "target must be items and ranges"),
-        (f"compare {APPLES} --costs a,b", "costs must be two numbers"),
+        (f"compare {APPLES} --costs a,b", "costs name the column 'a', but there is no table"),
         (
             f"compare {APPLES} --data loans.csv --label y",
             "data must be a file that exists, or one of",
