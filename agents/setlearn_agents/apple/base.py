@@ -6,7 +6,13 @@ from typing import Any, ClassVar
 
 from setlearn_agents.agent import Agent
 from setlearn_gym import APPLES, AppleTask, InputError
+from setlearn_gym.checks import Array
 from setlearn_gym.task import NO_LABEL
+
+FORGETS = (
+    "{} has already learnt, but reset forgets it; "
+    "give the earlier cases to the environment as history= (--history)"
+)
 
 
 class AppleAgent(Agent):
@@ -59,3 +65,21 @@ class AppleAgent(Agent):
             self.update(self._item, bool(label))
         else:
             self.skip(self._item)
+
+
+class TableLearner(AppleAgent):
+    """An agent with a model of a table's features, which a report can explain.
+
+    `decide` adds to `explored` whether it accepted in order to learn, against its model.
+    """
+
+    ignores_costs = ignores_history = False
+    learns_from_discards = True
+
+    @abstractmethod
+    def probabilities(self, rows: Array) -> Array:
+        """The chance of label 1 for each row of standardised features. It changes nothing."""
+
+    def reset(self, task: Any, seed: int | None = None) -> None:
+        self.explored = bytearray()
+        super().reset(task, seed)

@@ -4,11 +4,21 @@ import math
 
 import numpy as np
 
-from setlearn_gym.checks import Array
+from setlearn_gym.checks import Array, Mask
 
 
 def sigmoid(score: float) -> float:
     return 0.5 + 0.5 * math.tanh(score / 2)
+
+
+def moderated(score: float, variance: float) -> float:
+    """Log odds, drawn towards 0 by the doubt about them (MacKay's approximation)."""
+    return score / math.sqrt(1 + math.pi * variance / 8)
+
+
+def _sigmoids(scores: Array) -> Array:
+    chances: Array = 0.5 + 0.5 * np.tanh(scores / 2)
+    return chances
 
 
 class Posterior:
@@ -17,14 +27,55 @@ class Posterior:
     def __init__(self, length: int) -> None:
         self.mean, self.covariance = np.zeros(length), np.eye(length)
 
+    @classmethod
+    def fitted(cls, rows: Array, labels: Mask, prior: Array, start: Array) -> "Posterior":
+        """Laplace's approximation under the `prior` variances: Newton's method, with halving."""
+
+        def cost(weights: Array) -> float:
+            scores = rows @ weights
+            return float(
+                np.logaddexp(0, scores).sum() - scores @ labels + weights**2 @ (0.5 / prior)
+            )
+
+        belief = cls(0)
+        belief.mean, least = start, cost(start)
+        for _ in range(50):
+            precision = belief.information(rows) + np.diag(1 / prior)
+            slope = (labels - _sigmoids(rows @ belief.mean)) @ rows - belief.mean / prior
+            step = np.linalg.solve(precision, slope)
+            if slope @ step < 1e-4:  # within a hundredth of a standard deviation
+                belief.mean = belief.mean + step
+                break
+            while (found := cost(belief.mean + step)) > least:
+                step /= 2
+            belief.mean, least = belief.mean + step, found
+        belief.covariance = np.linalg.inv(precision)
+        return belief
+
+    @classmethod
+    def of_history(cls, features: Array, labels: Mask) -> "Posterior":
+        """With an intercept first. All labels are fitted at once, so their order plays no part."""
+        rows = np.insert(features.astype(float), 0, 1, axis=1)
+        ones = np.ones(rows.shape[1])
+        return cls.fitted(rows, labels, ones, 0 * ones) if len(rows) else cls(len(ones))
+
+    def information(self, rows: Array) -> Array:
+        """What these rows' labels add to the precision, whatever they are."""
+        chances = _sigmoids(rows @ self.mean)
+        weighed: Array = rows * np.sqrt(chances * (1 - chances))[:, None]
+        return weighed.T @ weighed
+
     def score(self, row: Array) -> tuple[float, float]:
         """The mean s and the variance v of a row's log odds."""
         return float(self.mean @ row), max(0.0, float(row @ self.covariance @ row))
 
     def chance(self, row: Array) -> float:
-        """The chance of label 1, drawn towards 1/2 by the doubt (MacKay's approximation)."""
-        score, variance = self.score(row)
-        return sigmoid(score / math.sqrt(1 + math.pi * variance / 8))
+        """The chance of label 1, drawn towards 1/2 by the doubt."""
+        return sigmoid(moderated(*self.score(row)))
+
+    def chances(self, rows: Array) -> Array:
+        variances = np.einsum("ij,ij->i", rows @ self.covariance, rows).clip(min=0)
+        return _sigmoids(rows @ self.mean / np.sqrt(1 + math.pi * variances / 8))
 
     def update(self, row: Array, label: bool) -> None:
         """Move to the posterior's mode, and take the curvature there."""

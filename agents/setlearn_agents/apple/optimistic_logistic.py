@@ -1,25 +1,29 @@
 """The learner for real tables. It is not from the paper, and has no proof."""
 
 import math
+import warnings
 from typing import Any
 
 import numpy as np
 
-from setlearn_agents.apple.base import AppleAgent
+from setlearn_agents.apple.base import FORGETS, TableLearner
+from setlearn_agents.apple.drift import RESTART, misfit_after
 from setlearn_agents.apple.logistic import Posterior
-from setlearn_gym import InputError
+from setlearn_agents.apple.probing import Probing
+from setlearn_agents.apple.rows import Rows
 from setlearn_gym.checks import Array, as_array, bits, flag, number, whole_number, wrong
 from setlearn_gym.envs.apples.costs import read_costs
 from setlearn_gym.limits import MAX_FEATURES
 
-PATIENCE = 20  # refusals in a row before it probes
-PROBING = 0.1  # the largest chance of a probe
 FORGETTING = 0.001  # what forgetting=True means
-RESTART_ODDS = 10_000
-LEAST_CHANCE = 0.02  # no label counts as less likely than this, so one outlier cannot restart it
+RESTARTED = (
+    "OptimisticLogistic has restarted and forgotten all it learnt, because the latest labels "
+    "contradict its model. Outcomes that are sorted, such as the defaults first, cause that too: "
+    "use a Screener, which does not depend on their order, or restart=False"
+)
 
 
-class OptimisticLogistic(AppleAgent):
+class OptimisticLogistic(TableLearner, Probing):
     """Taste when a logistic model, read a little optimistically, says that it pays.
 
     With s and v the mean and variance of the log odds, it tastes if
@@ -41,8 +45,7 @@ class OptimisticLogistic(AppleAgent):
     [True, False]
     """
 
-    ignores_costs = False
-    learns_from_discards = True
+    _taught = False  # by `observe`, which no episode should forget in silence
 
     def __init__(
         self, optimism: float = 0.5, forgetting: float = 0.0, restart: bool = True
@@ -67,32 +70,48 @@ class OptimisticLogistic(AppleAgent):
 
     def observe(self, features: Any, label: bool) -> None:
         """Learn the label of a row that was accepted, now or earlier."""
-        self._observe(self._checked(features, ndim=1), bits("label", label, ()).item())
+        if self._observe(self._checked(features, ndim=1), bits("label", label, ()).item()):
+            warnings.warn(RESTARTED, stacklevel=2)
+        self._taught = True
 
     def probabilities(self, rows: Any) -> Array:
         """The chance of label 1 for each row. It changes nothing."""
-        padded = np.insert(self._checked(rows, ndim=2), 0, 1, axis=1)
-        return np.array([self.belief.chance(row) for row in padded])
+        return self.belief.chances(np.insert(self._checked(rows, ndim=2), 0, 1, axis=1))
+
+    def reset(self, task: Any, seed: int | None = None) -> None:
+        if self._taught:
+            warnings.warn(FORGETS.format("OptimisticLogistic"), stacklevel=2)
+        super().reset(task, seed)
 
     def start(self) -> None:
-        if not self.task.n_features:
-            raise InputError("OptimisticLogistic learns from features; give the environment data")
+        known = Rows.of_history(self.task, "OptimisticLogistic")
         self._prepare(self.task.n_features, self.task.costs)
+        self.belief = Posterior.of_history(known.features, known.labels)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Release 0.1 kept neither of these.
+        taught = "task" not in state and "belief" in state and bool(state["belief"].mean.any())
+        older = {"explored": bytearray(), "_taught": taught} if "belief" in state else {}
+        vars(self).update(older | state)
 
     def decide(self, item: int) -> bool:
-        return self._accepts(self.features)
+        self.threshold = math.log(self.item_costs[0] / self.item_costs[1])
+        accept = self._accepts(self.features)
+        self.explored.append(accept and not self._pays)
+        return accept
 
     def update(self, item: int, label: bool) -> None:
         self._observe(self.features, label)
 
     def _prepare(self, n_features: int, costs: tuple[float, float]) -> None:
         self.threshold = math.log(costs[0] / costs[1])
+        self._taught = False
         self._row = np.ones(1 + n_features)  # the first is the intercept
         self._forget()
 
     def _forget(self) -> None:
         self.belief = Posterior(len(self._row))
-        self.misfit = 0.0  # the log odds of a coin against the model, over the worst latest run
+        self.misfit = 0.0
         self.refusals = self.probes = 0
         self.follow_up = False
 
@@ -101,25 +120,21 @@ class OptimisticLogistic(AppleAgent):
             self.belief.loosen(self.forgetting)
         self._row[1:] = features
         score, variance = self.belief.score(self._row)
+        self._pays = score >= self.threshold
         if score + self.optimism * math.sqrt(variance) >= self.threshold:
             self.refusals = 0
             return True
-        self.refusals += 1
-        chance = min(PROBING, 1 / (1 + self.probes))
-        probe = self.refusals > PATIENCE and (self.follow_up or self.rng.random() < chance)
-        self.probes += probe
-        self.follow_up = False
-        return probe
+        return self.probe()
 
-    def _observe(self, features: Array, label: bool) -> None:
+    def _observe(self, features: Array, label: bool) -> bool:
+        """Whether it restarted."""
         self._row[1:] = features
-        chance = self.belief.chance(self._row)
-        chance = max(LEAST_CHANCE, chance if label else 1 - chance)
-        self.misfit = max(0.0, self.misfit + math.log(0.5 / chance))
-        if self.restart and self.misfit > math.log(RESTART_ODDS):
+        self.misfit = misfit_after(self.misfit, self.belief.chance(self._row), label)
+        if restarted := self.restart and self.misfit > RESTART:
             self._forget()
         self.belief.update(self._row, label)
         self.follow_up = label
+        return restarted
 
     def _checked(self, features: Any, ndim: int) -> Array:
         expected = f"{'rows' if ndim == 2 else 'a row'} of {len(self._row) - 1} finite numbers"

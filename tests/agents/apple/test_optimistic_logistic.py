@@ -90,6 +90,7 @@ def test_forgetting_adds_its_variance_in_each_round():
     assert lender.belief.covariance.tolist() == [[1.5, 0], [0, 1.5]]
 
 
+@pytest.mark.filterwarnings("ignore:OptimisticLogistic has restarted")
 @pytest.mark.parametrize("restart", [False, True])
 def test_only_with_restart_does_a_run_of_surprises_wipe_the_model(restart):
     lender = OptimisticLogistic(restart=restart).begin(1)
