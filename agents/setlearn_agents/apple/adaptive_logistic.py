@@ -1,0 +1,88 @@
+"""The recommended learner for tables. It is not from the paper, and has no proof."""
+
+from collections import deque
+
+import numpy as np
+
+from setlearn_agents.apple.adaptive_model import MAX_SEEN, AdaptiveModel
+from setlearn_agents.apple.adaptive_rule import OPTIMISM, AdaptiveRule
+from setlearn_agents.apple.base import TableLearner
+from setlearn_agents.apple.drift import Drift
+from setlearn_agents.apple.rows import Rows
+from setlearn_gym.checks import Array, flag, number
+
+
+class AdaptiveLogistic(TableLearner):
+    """Taste when a logistic model with curves says that it pays, and explore on cheap rows.
+
+    `AdaptiveModel` is the model and `AdaptiveRule` the rule. It fits all its labels again whenever
+    they have grown by a quarter or the rounds have doubled, and takes one step for each in between.
+    With `restart`, once `Drift` has found a change, it forgets the labels from before it.
+
+    >>> import gymnasium as gym
+    >>> from setlearn_agents import run_episode
+    >>> env = gym.make("AppleTasting-v0", data="phishing")
+    >>> run_episode(env, AdaptiveLogistic(), seed=0).regret < 0
+    True
+    """
+
+    def __init__(self, optimism: float = OPTIMISM, restart: bool = True) -> None:
+        self.optimism, self.restart = number("optimism", optimism), flag("restart", restart)
+
+    def start(self) -> None:
+        self.known = Rows.of_history(self.task, "AdaptiveLogistic")
+        self.seen = Rows.of_history(self.task, "AdaptiveLogistic")  # refused rows too, thinned
+        self.rounds, self.stride = 0, 1
+        self.awaited: deque[Array] = deque()
+        self._begin()
+
+    def decide(self, item: int) -> bool:
+        self._see()
+        if self.rounds >= self.refit_round or len(self.known) >= self.refit_labels:
+            self._refit()
+        accept = self.rule.decide(self.features, *map(float, self.item_costs))
+        if accept:
+            self.awaited.append(self.features)
+        self.explored.append(self.rule.exploring)
+        return accept
+
+    def update(self, item: int, label: bool) -> None:
+        rule, model = self.rule, self.rule.model
+        if self._tasted:
+            self.awaited.popleft()
+            rule.awaited -= 1
+        rule.follow_up = label
+        terms = model.basis(self.features) if self.task.delay else rule.terms
+        chance = model.belief.chance(terms) if self.task.delay else rule.chance
+        model.belief.update(terms, label)
+        if len(self.known) <= model.room:
+            self.known.add(self.features, label)
+        if self.restart and (new := self.drift.new_labels(chance, label)):
+            self.known.keep(slice(-new, None) if len(self.known) <= model.room else slice(0))
+            self._begin()
+
+    def probabilities(self, rows: Array) -> Array:
+        return self.rule.model.chances(rows)
+
+    def _begin(self) -> None:
+        model = AdaptiveModel(self.task.n_features)
+        self.rule = AdaptiveRule(model, sum(self.task.costs), self.rng, self.optimism)
+        self.rule.accepted, self.rule.awaited = len(self.known), len(self.awaited)
+        self.drift = Drift()
+        self.refit_round = self.refit_labels = 0.0
+
+    def _see(self) -> None:
+        if self.rounds % self.stride == 0:
+            self.seen.add(self.features)
+            if len(self.seen) > MAX_SEEN:
+                self.seen.keep(slice(None, None, 2))
+                self.stride *= 2
+        self.rounds += 1
+
+    def _refit(self) -> None:
+        model, known = self.rule.model, self.known
+        if len(known) <= model.room or not self.refit_round:  # later labels were not kept
+            model.fit(self.seen.features, known.features, known.labels)
+        if self.task.delay:
+            self.rule.expect(np.array(self.awaited))
+        self.refit_round, self.refit_labels = 2 * self.rounds, 1.25 * len(known) + 0.1

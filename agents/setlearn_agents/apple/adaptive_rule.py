@@ -1,0 +1,75 @@
+"""When `adaptive-logistic` accepts, in an environment and in a screener alike."""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from setlearn_agents.apple.adaptive_model import BLOCK, AdaptiveModel
+from setlearn_agents.apple.logistic import moderated, sigmoid
+from setlearn_agents.apple.probing import PATIENCE, Probing
+from setlearn_gym.checks import Array
+
+OPTIMISM = 0.35
+
+
+class AdaptiveRule(Probing):
+    """Accept if m / sqrt(1 + πv/8) + κ sqrt(v') (mean stake / the row's stake) >= θ.
+
+    m and v are the mean and variance of the row's log odds, and θ the log of its false-positive
+    cost over its false-negative cost. A stake is their sum, so it explores on cheap rows. v' is v
+    as it will be when the labels that are `awaited` have come, so it does not ask twice while it
+    waits. κ = `optimism` + max(θ, 0) × 5 / (5 + the rows `accepted`).
+
+    Its probes wait while a label is awaited, and go to a row that came nearer to being accepted
+    than the 19 refused before it. Those are as frequent as blind probes, and cheaper.
+    """
+
+    def __init__(
+        self,
+        model: AdaptiveModel,
+        mean_stake: float,
+        rng: np.random.Generator,
+        optimism: float = OPTIMISM,
+    ) -> None:
+        self.model, self.mean_stake, self.rng, self.optimism = model, mean_stake, rng, optimism
+        self.accepted = self.awaited = 0
+        self.near_misses: deque[float] = deque(maxlen=PATIENCE - 1)
+        self.outlook: Array | None = None  # the covariance of v', where labels come late
+
+    def expect(self, awaited: Array) -> None:
+        """Labels come late. Call it after each fit, with the features of those still to come."""
+        belief = self.model.belief
+        precision = np.linalg.inv(belief.covariance)
+        for at in range(0, len(awaited), BLOCK):
+            precision += belief.information(self.model.basis(awaited[at : at + BLOCK]))
+        self.outlook = np.linalg.inv(precision)
+
+    def decide(self, features: Array, false_positive: float, false_negative: float) -> bool:
+        """It leaves the row's `terms`, `chance` and `margin`, and `exploring` and `probing`."""
+        self.terms = terms = self.model.basis(features)
+        mean, variance = self.model.belief.score(terms)
+        odds, threshold = moderated(mean, variance), math.log(false_positive / false_negative)
+        if self.outlook is not None:
+            direction = self.outlook @ terms
+            variance = max(0.0, float(terms @ direction))
+        optimism = self.optimism + max(threshold, 0) * 5 / (5 + self.accepted)
+        bonus = optimism * math.sqrt(variance) * self.mean_stake / (false_positive + false_negative)
+
+        self.margin, self.probing = odds + bonus - threshold, False
+        if accept := self.margin >= 0:
+            self.refusals = 0
+        elif self.awaited:  # the probes pause
+            self.refusals += 1
+        else:
+            nearest = self.margin >= max(self.near_misses, default=self.margin)
+            accept = self.probing = self.probe(PATIENCE * nearest)
+        if self.margin < 0:
+            self.near_misses.append(self.margin)
+        self.chance, self.exploring = sigmoid(odds), accept and odds < threshold
+        self.accepted += accept
+        self.awaited += accept
+        if accept and self.outlook is not None:
+            curvature = sigmoid(mean) * sigmoid(-mean)
+            self.outlook -= curvature / (1 + curvature * variance) * np.outer(direction, direction)
+        return accept
