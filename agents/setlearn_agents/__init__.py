@@ -3,13 +3,15 @@
 from typing import TYPE_CHECKING, Any
 
 from setlearn_agents.agent import Agent, run_episode
-from setlearn_agents.apple.base import AppleAgent
+from setlearn_agents.apple.adaptive_logistic import AdaptiveLogistic
+from setlearn_agents.apple.base import AppleAgent, TableLearner
 from setlearn_agents.apple.constant import AlwaysOne, AlwaysZero
 from setlearn_agents.apple.conversion import Conversion
 from setlearn_agents.apple.counting import Counting
 from setlearn_agents.apple.exp4at import EXP4AT
 from setlearn_agents.apple.exp4at_cover import EXP4ATCover
 from setlearn_agents.apple.full_information import SOA, ConstrainedSOA, FullInformation
+from setlearn_agents.apple.greedy import Greedy
 from setlearn_agents.apple.optimistic_logistic import OptimisticLogistic
 from setlearn_agents.apple.patient import Patient
 from setlearn_agents.apple.version_space import VersionSpace
@@ -48,6 +50,7 @@ __all__ = [
     "SOA",
     "APRILPrinted",
     "APRILSearch",
+    "AdaptiveLogistic",
     "Agent",
     "AlwaysOne",
     "AlwaysZero",
@@ -65,6 +68,7 @@ __all__ = [
     "Feedback",
     "FullInformation",
     "FunctionAgent",
+    "Greedy",
     "Learner",
     "LineUp",
     "MinConsistent",
@@ -82,6 +86,7 @@ __all__ = [
     "SOALearner",
     "SOAReduction",
     "SetAgent",
+    "TableLearner",
     "VersionSpace",
     "compare",
     "make_agent",

@@ -5,12 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 from setlearn_agents.agent import Agent
+from setlearn_agents.apple.adaptive_logistic import AdaptiveLogistic
 from setlearn_agents.apple.constant import AlwaysOne, AlwaysZero
 from setlearn_agents.apple.conversion import Conversion
 from setlearn_agents.apple.counting import Counting
 from setlearn_agents.apple.exp4at import EXP4AT
 from setlearn_agents.apple.exp4at_cover import EXP4ATCover
 from setlearn_agents.apple.full_information import SOA, ConstrainedSOA
+from setlearn_agents.apple.greedy import Greedy, is_classifier
 from setlearn_agents.apple.line_up import LINE_UP as APPLE_LINE_UP
 from setlearn_agents.apple.optimistic_logistic import OptimisticLogistic
 from setlearn_agents.apple.patient import Patient
@@ -40,7 +42,9 @@ AGENTS: dict[str, type[Agent]] = {
     "version-space": VersionSpace,
     "counting": Counting,
     "patient": Patient,
+    "adaptive-logistic": AdaptiveLogistic,
     "optimistic-logistic": OptimisticLogistic,
+    "greedy": Greedy,
     "always-1": AlwaysOne,
     "always-0": AlwaysZero,
     "per-user": PerUser,
@@ -74,9 +78,14 @@ def build_agent(name: str, factory: Callable[..., Agent], params: dict[str, Any]
     except TypeError as error:
         known = ", ".join(signature.parameters) or "no parameters"
         raise InputError(f"the agent {name}: {error}; it takes {known}") from None
-    agent = factory(**read_flags(signature.parameters, params))
+    agent: Agent = as_agent(factory(**read_flags(signature.parameters, params)))
     check_agent(name, agent)
     return agent
+
+
+def as_agent(made: Any) -> Any:
+    """A classifier plays as `greedy`."""
+    return Greedy(made) if is_classifier(made) and not hasattr(made, "act") else made
 
 
 def find_agent(name: str) -> Callable[..., Agent]:

@@ -19,6 +19,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:stage 1 of APRIL")
 WRAPPED = {"repeat-april": APRIL, "repeat-probe": Probe}
 PLAYERS = [(name, env_id) for name, kind in AGENTS.items() for env_id in kind.problems]
 PLAYERS += [(name, SETS) for name in WRAPPED]
+ON_TABLES = ("adaptive-logistic", "optimistic-logistic", "greedy")
 every_agent = pytest.mark.parametrize(("name", "env_id"), PLAYERS)
 
 
@@ -32,7 +33,7 @@ def game(name, env_id, **changes):
         arguments["feedback"] = "full"
     if name == "counting":
         arguments["hypotheses"] = "singletons"
-    if name == "optimistic-logistic":
+    if name in ON_TABLES:
         arguments = {"data": small_table(120)}
     arguments |= changes
     if name == "bayes":  # it stops when no member is left
@@ -90,7 +91,7 @@ def test_a_pickled_agent_goes_on_as_if_it_had_never_stopped(name, env_id, rounds
     ],
 )
 def test_actions_are_legal_even_in_odd_games(name, env_id, changes):
-    if name == "optimistic-logistic":
+    if name in ON_TABLES:
         changes = {key: changes[key] for key in changes.keys() & {"noise", "horizon"}}
     if env_id == SETS and "n_items" not in changes:
         changes = changes | {"available": range(6)}
@@ -108,7 +109,7 @@ def test_no_agent_beats_a_coin_with_the_environments_own_seed(name):
     rounds, mistakes = 400, 0
     for seed in range(5):
         changes = {"target": [0], "n_items": 2, "noise": 0.5, "horizon": rounds}
-        if name == "optimistic-logistic":
+        if name in ON_TABLES:
             frame = pd.DataFrame({"x": np.zeros(rounds), "y": np.arange(rounds) % 2})
             changes = {"data": Table.from_frame(frame, "y"), "noise": 0.5, "order": "file"}
         env, agent = RecordRegret(game(name, APPLES, **changes)), build(name)
@@ -149,7 +150,7 @@ def test_the_wrong_problem_is_refused_at_reset(name, env_id):
         ("constrained-soa", APPLES, {}, "needs feedback='full'"),
         ("counting", APPLES, {}, "Littlestone dimension of at most 1, .* is 5"),
         ("counting", APPLES, {"hypotheses": "intervals", "n_items": 10**5}, "is 2 or more"),
-        ("optimistic-logistic", APPLES, {}, "give the environment data"),
+        *((name, APPLES, {}, "give the environment data") for name in ON_TABLES),
     ],
 )
 def test_a_task_that_the_theorem_does_not_cover_is_refused_at_reset(

@@ -93,7 +93,7 @@ def _games():
                 arguments["feedback"] = "full"
             if name == "counting":
                 arguments["hypotheses"] = "singletons"
-            if name == "optimistic-logistic":
+            if name.endswith(("-logistic", "greedy")):
                 arguments = {"data": "FRAME"}
             yield name, env_id, arguments
     for name in ONLINE_RL:

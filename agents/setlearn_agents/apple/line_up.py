@@ -9,12 +9,17 @@ from gymnasium.wrappers import (
     TransformReward,
 )
 
+from setlearn_agents.apple.adaptive_model import MAX_WIDTH
 from setlearn_agents.line_up import Env, LineUp, Settings, View, one_hot
 from setlearn_agents.prior import yardsticks
+from setlearn_gym.data import as_table
 
 
 def _agents(arguments: Settings) -> list[str]:
-    return ["version-space" if arguments.get("data") is None else "optimistic-logistic", "exp4at"]
+    if arguments.get("data") is None:
+        return ["version-space", "exp4at"]
+    narrow = len(as_table(arguments["data"]).feature_names) <= MAX_WIDTH
+    return ["adaptive-logistic"] * narrow + ["optimistic-logistic", "greedy", "exp4at"]
 
 
 def _item(env: Env, algorithm: str) -> Env:

@@ -16,6 +16,7 @@ from setlearn_agents.registry import (
     AGENTS,
     MODEL_REVISION,
     ONLINE_RL,
+    as_agent,
     build_agent,
     check_agent,
     find_agent,
@@ -156,6 +157,7 @@ def _find(agent: Any, folder: Path) -> tuple[str, Any, Any]:
         return str(agent), None, _read(folder, agent)
     if isinstance(agent, str):
         return agent, None if agent in ONLINE_RL else find_agent(agent), None
+    agent = as_agent(agent)
     kind = agent if isinstance(agent, type) else type(agent)
     name = {known: name for name, known in AGENTS.items()}.get(kind, kind.__name__)
     check_agent(name, agent)

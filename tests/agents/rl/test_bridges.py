@@ -138,7 +138,7 @@ def test_under_evaluate_policy_an_agent_learns_as_in_its_own_loop(name, env_id):
 @pytest.mark.parametrize("name", AGENTS)
 def test_every_agent_can_stand_for_a_model(name):
     arguments = {"hypotheses": "singletons", **SMALL}
-    if name == "optimistic-logistic":
+    if name.endswith(("-logistic", "greedy")):
         arguments = {"data": "phishing", "horizon": 10}
     if AGENTS[name].feedbacks == ("full",):
         arguments["feedback"] = "full"
