@@ -58,6 +58,8 @@ class LineUp:
     training: Settings = field(default_factory=dict)  # PPO's settings for that training
     training_steps: int = 200_000
     nickname: str = ""
+    # Given the game, the agent and its episode: what the report's books need of a run.
+    account: Callable[[Any, Any, Any], dict[str, Any] | None] = lambda game, agent, episode: None
 
     def view(self, task: Any, name: str | None = None) -> View:
         views = self.views(task)

@@ -12,7 +12,8 @@ class Episode:
     """`best_hypothesis` is the comparator, and `best_score` its g* for sets, or its total loss.
 
     `counts` holds the game's own counts. The three usual ones are fields too, None if uncounted.
-    `traces` has arrays by round: for apples from a table, `accepted` and the `rewards` earned.
+    `traces` has arrays by round. For apples from a table they are `accepted`, and the loss
+    `if_accepted` and `if_refused`.
     """
 
     regret: float

@@ -9,6 +9,7 @@ from gymnasium.wrappers import (
     TransformReward,
 )
 
+from setlearn_agents.apple.account import episode_account
 from setlearn_agents.apple.adaptive_model import MAX_WIDTH
 from setlearn_agents.line_up import Env, LineUp, Settings, View, one_hot
 from setlearn_agents.prior import yardsticks
@@ -51,6 +52,7 @@ FEATURES = View(_features, {"dqn": {"learning_rate": 0.001}})
 LINE_UP = LineUp(
     nickname="apples",
     agents=_agents,
+    account=episode_account,
     yardsticks=yardsticks,
     constants=("always-1", "always-0"),
     views=lambda task: {"features": FEATURES} if task.n_features else {"item": ITEM},

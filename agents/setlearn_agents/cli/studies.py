@@ -79,6 +79,7 @@ def execute(
 
 
 def show_study(study: "Study", out: Path) -> None:
+    from setlearn_agents.report.books import Books
     from setlearn_agents.report.summary import scorecards
 
     several = len(study.sections) > 1
@@ -87,6 +88,9 @@ def show_study(study: "Study", out: Path) -> None:
         show_table(section.table)
         for index, note in enumerate(section.notes()):
             say(note if index else f"\n{note}")
+        if (books := Books.of(section)) and not books.note:  # or it would repeat the mistakes
+            say()
+            show_table(books.table)
     for scorecard in scorecards(study.sections) if several else ():
         say("\nMean regret\n")
         show_table(scorecard)

@@ -12,3 +12,16 @@ def plain(text: str) -> str:
     'a =1 [31m'
     """
     return _UNPRINTABLE.sub(" ", text)
+
+
+def text_table(lines: list[list[str]]) -> str:
+    r"""Names on the left, and the other columns to the right.
+
+    >>> text_table([["who", "n"], ["a", "10"]])
+    'who   n\na    10'
+    """
+    first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
+    return "\n".join(
+        "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]).rstrip()
+        for name, *cells in lines
+    )

@@ -89,6 +89,7 @@ class Run:
     notes: list[str] = field(default_factory=list)
     loss_unit: float = 1.0  # the cost of the mistakes in which `bound` counts
     inputs: dict[str, str | None] = field(default_factory=dict)  # files that a user's code read
+    account: dict[str, Any] | None = None  # on a table: money, accepts, exploring and effects
 
     # Release 0.1 had these three as fields.
     mistakes = property(lambda run: run.counts.get("mistakes"))

@@ -6,7 +6,7 @@ from typing import Any
 from setlearn_agents.store.records import PRETRAINED, Run
 
 DAMAGE = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
-_OPTIONAL = {"loss_unit", "inputs"}
+_OPTIONAL = {"loss_unit", "inputs", "account"}
 
 
 def read_run(stored: dict[str, Any]) -> Run:
@@ -27,6 +27,17 @@ def read_run(stored: dict[str, Any]) -> Run:
         numbers += [run.training_steps] if run.kind == PRETRAINED else []
         if not len(run.curve) == len(run.rounds) > 0:
             raise ValueError("its curve is cut")
+    if (account := run.account) is not None:
+        numbers += [account[key] for key in ("lost", "accept_all", "refuse_all")]
+        numbers += [account.get(key, 0) for key in ("explored", "exploring_cost")]
+        numbers += [
+            n for pair in zip(account["ends"], account["accepts"], strict=True) for n in pair
+        ]
+        for effect in account["effects"]:
+            texts.append(effect["column"])
+            numbers += [
+                chance for _, chance in zip(effect["values"], effect["chances"], strict=True)
+            ]
     if {*map(type, texts)} - {str} or {*map(type, numbers)} - {int, float}:
         raise TypeError("a field is of the wrong kind")
     return run

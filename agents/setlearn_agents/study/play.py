@@ -87,6 +87,7 @@ def _figures(agent: Any, game: Game, episode: Episode) -> dict[str, Any]:
         "rounds": rounds.tolist(),
         "curve": episode.regret_curve[rounds - 1].round(6).tolist(),
         "notes": notes,
+        "account": registry.line_up_of(game.task).account(game, agent, episode),
     }
 
 

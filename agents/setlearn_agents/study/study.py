@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from setlearn_agents.report.books import Books
 from setlearn_agents.report.sheets import csv_bytes
 from setlearn_agents.report.summary import Runs, Section
-from setlearn_agents.report.text import plain
+from setlearn_agents.report.text import plain, text_table
 from setlearn_agents.store.files import write_atomically
 from setlearn_agents.store.records import Manifest, Pairing, Run
 from setlearn_agents.store.store import Store
@@ -105,11 +106,10 @@ class Study:
     def __str__(self) -> str:
         blocks = []
         for section in self.sections:
-            header, *lines = section.table
-            table = pd.DataFrame(lines, columns=header).to_string(index=False)
-            blocks.append(
-                "\n".join([section.environment.name, section.comparator(), table, *section.notes()])
-            )
+            lines = [section.environment.name, section.comparator(), text_table(section.table)]
+            blocks.append("\n".join([*lines, *section.notes()]))
+            if (books := Books.of(section)) and not books.note:  # or it would repeat the mistakes
+                blocks.append(text_table(books.table))
         return plain("\n\n".join(blocks + self.remarks))
 
     def _entries(self) -> Iterator[tuple[Pairing, list[Run]]]:

@@ -184,8 +184,12 @@ class AppleGame(ItemGame):
         if self.table is None:
             return {}
         items, labels = (part[: len(losses), copy] for part in (truth.items, truth.labels))
-        accepted = labels ^ (losses > 0)
-        return {"accepted": accepted, "rewards": self.earnings(items, accepted, labels)[0]}
+        false_positive, false_negative = self.costs_of(items)
+        return {
+            "accepted": labels ^ (losses > 0),
+            "if_accepted": false_positive * ~labels,
+            "if_refused": false_negative * labels,
+        }
 
     @property
     def loss_unit(self) -> float | None:

@@ -113,7 +113,8 @@ def test_costs_come_from_a_column(costs, drop):
     episode = env.episodes[0]
     assert (episode.regret, episode.best_score) == (430, 0)  # the rule job = a is never wrong
     assert episode.traces["accepted"].tolist() == [1, 1, 0, 0]
-    assert episode.traces["rewards"].tolist() == [15, -400, 0, 0]
+    assert episode.traces["if_accepted"].tolist() == [0, 400, 0, 300]
+    assert episode.traces["if_refused"].tolist() == [15, 0, 30, 0]
 
 
 def test_one_pair_of_costs_leaves_the_observation_as_it_is():

@@ -1,0 +1,105 @@
+"""The books of a table: what each policy lost, accepted, spent on exploring and learnt."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from setlearn_agents.report.summary import Section
+from setlearn_agents.store.records import CONSTANT
+
+MAIN_COLUMNS = 6
+Account = dict[str, Any]
+EXPLORING = (
+    "A case is explored if it is accepted in order to learn. That costs what it lost beyond what "
+    "refusing it would have; a negative cost is a gain."
+)
+
+
+class Effect(NamedTuple):
+    column: str
+    values: list[Any]  # numbers, or the names of categories
+    chances: list[float]
+
+
+@dataclass(frozen=True)
+class Books:
+    """`accounts` has each policy's runs. `rule` is the best fixed one, which lost `rule_lost`."""
+
+    accounts: dict[str, list[Account]]
+    rule: str
+    rule_lost: float
+    note: str = ""
+
+    @classmethod
+    def of(cls, section: Section) -> "Books | None":
+        rows = [row for row in section.rows if all(row.values("account"))]
+        if not rows:
+            return None
+        results = max(rows, key=lambda row: len(row.results)).results
+        rules = {result.comparator for result in results}
+        costs = section.environment.arguments.get("costs", [1, 1])
+        return cls(
+            {
+                row.agent.name: [result.account or {} for result in row.results]
+                for row in [r for r in rows if r.results[0].kind != CONSTANT] or rows
+            },
+            f"{rules.pop()}" if len(rules) == 1 else "",
+            float(np.mean([result.best_score or 0.0 for result in results])),
+            "Each mistake costs 1 here; --costs puts money on them." * (costs == [1, 1]),
+        )
+
+    def mean(self, policy: str, key: str) -> float:
+        return float(np.mean([run.get(key, np.nan) for run in self.accounts[policy]]))
+
+    def shares(self, policy: str) -> tuple[list[int], list[float]]:
+        """The last case of each span, and the share of the span that was accepted."""
+        ends = self.accounts[policy][0]["ends"]
+        accepts = [run["accepts"] for run in self.accounts[policy] if run["ends"] == ends]
+        return ends, (np.mean(accepts, axis=0) / np.diff(ends, prepend=0)).tolist()
+
+    @property
+    def table(self) -> list[list[str]]:
+        """A header, and a line for each policy from the least loss on."""
+        fullest = max(self.accounts, key=lambda policy: len(self.accounts[policy]))
+        rule = "the best fixed rule, in hindsight" + f": {self.rule}" * bool(self.rule)
+        lines = [
+            (self.rule_lost, rule, "", np.nan, np.nan),
+            (self.mean(fullest, "accept_all"), "accept everything", "100%", np.nan, np.nan),
+            (self.mean(fullest, "refuse_all"), "refuse everything", "0%", np.nan, np.nan),
+        ]
+        for policy, runs in self.accounts.items():
+            share = np.mean([sum(run["accepts"]) / run["ends"][-1] for run in runs])
+            lost, count, cost = (
+                self.mean(policy, k) for k in ("lost", "explored", "exploring_cost")
+            )
+            lines.append((lost, policy, f"{share:.0%}", count, cost))
+        digits = 0 if max(line[0] for line in lines) >= 1000 else 2
+
+        def money(value: float, digits: int = digits) -> str:
+            return "" if np.isnan(value) else f"{round(value, digits) + 0.0:,.{digits}f}"
+
+        return [["policy", "money lost", "accepted", "cases explored", "exploring cost"]] + [
+            [name, money(lost), share, money(count, 0), money(cost)]
+            for lost, name, share, count, cost in sorted(lines, key=lambda line: line[0])
+        ]
+
+    @property
+    def explained(self) -> str | None:
+        """The policy that lost least, of those with a model to show."""
+        modelled = [policy for policy, runs in self.accounts.items() if runs[0]["effects"]]
+        return min(modelled, key=lambda policy: self.mean(policy, "lost"), default=None)
+
+    @property
+    def effects(self) -> list[Effect]:
+        """Those of its columns that move the chance most, in the mean of its runs."""
+        curves = defaultdict(list)
+        for run in self.accounts[self.explained] if self.explained else ():
+            for effect in run["effects"]:
+                curves[effect["column"], tuple(effect["values"])].append(effect["chances"])
+        means = [
+            Effect(column, list(values), np.mean(chances, axis=0).tolist())
+            for (column, values), chances in curves.items()
+        ]
+        return sorted(means, key=lambda effect: -np.ptp(effect.chances))[:MAIN_COLUMNS]

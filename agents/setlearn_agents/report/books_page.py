@@ -1,0 +1,75 @@
+"""The books of a table, as part of a page."""
+
+import math
+from collections.abc import Iterator
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from setlearn_agents.report import html
+from setlearn_agents.report.books import EXPLORING, Books, Effect
+from setlearn_agents.report.drawing import COLOURS, canvas, encode, legend_below, style
+from setlearn_agents.report.plots import MAX_LINES, Styles
+
+
+def books_html(books: Books, styles: Styles | None, heading: str = "h3") -> Iterator[str]:
+    """Without `styles` it has no pictures."""
+    yield html.tag(heading, "Money lost")
+    yield html.table(books.table)
+    yield html.tag("p", f"{books.note} {EXPLORING}".strip())
+    if styles is None:
+        return
+    yield html.tag(heading, "The share accepted over time")
+    yield html.picture(_shares(books, styles), "The share of the cases accepted, over time")
+    if effects := books.effects:
+        yield html.tag(heading, f"What {books.explained} has learnt")
+        yield html.tag(
+            "p",
+            "The mean chance of a good outcome when one column is set to each value and the others "
+            "stay as they are. These are the model's beliefs, and prove no cause.",
+        )
+        names = ", ".join(effect.column for effect in effects)
+        yield html.picture(_effects(effects), f"The learned effect of {names}")
+
+
+def _shares(books: Books, styles: Styles) -> bytes:
+    policies = list(books.accounts)[:MAX_LINES]
+    with canvas(6.8, 2.8 + 0.13 * len(policies)) as sheet:
+        axes = sheet.add_subplot(xlabel="cases so far", ylabel="share accepted", ylim=(-0.03, 1.03))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        lines = [axes.plot(*books.shares(name), **styles.get(name, style(0))) for name in policies]
+        axes.set_xlim(left=0)
+        legend_below(axes, [(line, name) for (line,), name in zip(lines, policies, strict=True)])
+        return encode(sheet, "svg")
+
+
+def _effects(effects: list[Effect]) -> bytes:
+    low, high = (end(end(effect.chances) for effect in effects) for end in (min, max))
+    reach = (low - 0.03, high + 0.03)
+    rows = math.ceil(len(effects) / 3)
+    with canvas(6.8, 2.1 * rows) as sheet:
+        for index, effect in enumerate(effects):
+            _effect(
+                sheet.add_subplot(rows, 3, index + 1, title=_short(effect.column)), effect, reach
+            )
+        return encode(sheet, "svg")
+
+
+def _effect(axes: Axes, effect: Effect, reach: tuple[float, float]) -> None:
+    axes.tick_params(labelsize=8)
+    if isinstance(effect.values[0], str):
+        places = range(len(effect.values))
+        axes.plot(places, effect.chances, "o", color=COLOURS[0], markersize=5)
+        axes.set_xticks(
+            places, [_short(name, 12) for name in effect.values], rotation=40, ha="right"
+        )
+        axes.set_xlim(-0.5, len(places) - 0.5)
+    else:
+        axes.plot(effect.values, effect.chances, color=COLOURS[0], marker=".")
+        axes.xaxis.set_major_locator(MaxNLocator(4))
+    axes.set_ylim(reach)
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+
+
+def _short(text: str, most: int = 20) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
