@@ -1,5 +1,6 @@
 """Learners for the environments of `setlearn_gym`, and the tools that compare them."""
 
+import pkgutil
 from typing import TYPE_CHECKING, Any
 
 from setlearn_agents.agent import Agent, run_episode
@@ -40,6 +41,7 @@ from setlearn_agents.users.per_user import PerUser
 from setlearn_gym.wrappers import Episode
 
 if TYPE_CHECKING:
+    from setlearn_agents.screener import Screener
     from setlearn_agents.study import compare
 
 __all__ = [
@@ -85,6 +87,7 @@ __all__ = [
     "Repeat",
     "SOALearner",
     "SOAReduction",
+    "Screener",
     "SetAgent",
     "TableLearner",
     "VersionSpace",
@@ -95,8 +98,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name == "compare":  # it brings pandas and SciPy, which an agent does not need
-        from setlearn_agents.study import compare
-
-        return compare
+    # They bring pandas and SciPy, which an agent does not need.
+    if module := {"compare": "study", "Screener": "screener"}.get(name):
+        return pkgutil.resolve_name(f"setlearn_agents.{module}:{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
