@@ -92,7 +92,7 @@ def read_text(
         # Between commas, the point is the decimal mark and a quoted "1,234" is a thousand.
         sample = zip_longest(*rows[place + 1 :])
         decimal = decimal or decimal_mark(sample, "." if separator == "," else usual)
-        kept = {*map(heading, texts)}
+        kept = {i for i, name in enumerate(names) if heading(name) in map(heading, texts)}
 
         count = len(lines) - place - 1
         while block := file.read(1 << 22):
@@ -114,8 +114,10 @@ def read_text(
                     skip_blank_lines=False,
                     skipinitialspace=True,
                     decimal=decimal,
-                    converters={i: str for i, name in enumerate(names) if heading(name) in kept},
-                    na_values=EMPTY_SPELLINGS,
+                    dtype=dict.fromkeys(kept, str),
+                    na_values={
+                        i: [""] if i in kept else EMPTY_SPELLINGS for i in range(len(names))
+                    },
                     keep_default_na=False,
                 )
             except (pd.errors.ParserError, pd.errors.ParserWarning) as error:

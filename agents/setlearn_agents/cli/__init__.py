@@ -12,6 +12,7 @@ from setlearn_agents.cli.dimensions import dimensions
 from setlearn_agents.cli.listing import list_names
 from setlearn_agents.cli.pretrain import pretrain
 from setlearn_agents.cli.reproduce import reproduce
+from setlearn_agents.cli.screen import screen
 from setlearn_agents.cli.studies import report, run
 from setlearn_agents.cli.train import train
 from setlearn_agents.report.text import plain
@@ -21,6 +22,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 for command in (compare, run, report, train, pretrain, reproduce, dimensions):
     app.command()(command)
 app.command("list")(list_names)
+app.add_typer(screen, name="screen")
 
 
 @app.callback(invoke_without_command=True)

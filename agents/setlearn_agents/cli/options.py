@@ -61,6 +61,10 @@ Scheduler = Annotated[
 ]
 
 
+def given(**flags: Any) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value is not None}
+
+
 def columns(drop: list[str] | None) -> list[str]:
     return [name for names in drop or () for name in comma_list(names)]
 
