@@ -116,7 +116,7 @@ def read_text(
                     decimal=decimal,
                     dtype=dict.fromkeys(kept, str),
                     na_values={
-                        i: [""] if i in kept else EMPTY_SPELLINGS for i in range(len(names))
+                        i: [""] if i in kept else EMPTY_SPELLINGS for i in range(len(names) + 1)
                     },
                     keep_default_na=False,
                 )
