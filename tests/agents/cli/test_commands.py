@@ -30,7 +30,7 @@ def test_compare_prints_a_table_and_writes_its_files(setlearn):
         "702.0",
         "0.00",
     ]
-    assert "8/8" in done.stderr
+    assert "12/12" in done.stderr  # four learners and two constants, on two seeds
     assert Path("out/regret.png").read_bytes().startswith(b"\x89PNG")
     assert {"agent", "seed", "regret", "seconds", "mistakes"} <= set(pd.read_csv("out/runs.csv"))
 

@@ -284,7 +284,9 @@ def test_an_upgraded_run_equals_one_played_today(setlearn):
     setlearn("run", old / "study.toml")
     for key, run in open_study("results").results.items():
         upgraded = open_study(old).results[key]
-        assert replace(upgraded, seconds=run.seconds, versions=run.versions) == run
+        assert upgraded.account is None  # format 1 kept no books
+        today = {"seconds": run.seconds, "versions": run.versions, "account": run.account}
+        assert replace(upgraded, **today) == run
         assert (
             upgraded.mistakes
             == json.loads((old / "runs" / "{}-{}.json".format(*key)).read_text())["mistakes"]
