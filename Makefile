@@ -5,7 +5,7 @@ BIN := .venv/bin
 
 demo: .venv/installed
 	$(BIN)/setlearn compare AppleTasting-v0 --data phishing --seeds 5 --jobs 2 \
-		--agents exp4at,optimistic-logistic,ppo,a2c,dqn --out results/apples
+		--agents exp4at,adaptive-logistic,ppo,a2c,dqn --out results/apples
 	$(BIN)/setlearn compare PrecisionRecallSet-v0 --data phishing --horizon 1000 --seeds 5 --jobs 2 \
 		--agents april,census,ppo,reinforce,pretrained,occupancy --out results/sets
 	$(BIN)/setlearn compare PrecisionRecallSet-v0 --n-items 16 --horizon 50 --seeds 50 --jobs 2 \
@@ -23,7 +23,7 @@ lint: .venv/installed
 
 bench: .venv/installed
 	$(BIN)/pip install --quiet -e ".[bench]"
-	for name in steps scale dimensions regret vowpal large_table extensions contest training studies; do \
+	for name in steps scale dimensions regret vowpal lending large_table extensions contest training studies; do \
 		echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit 1; done
 
 # torch goes first and is pinned: left to Stable-Baselines3, it can pull several GB.

@@ -23,7 +23,7 @@ def write(path, rows):
 
 def load_and_run(path):
     table = read_table(path, "label")
-    compare(APPLES, ["optimistic-logistic"], seeds=1, data=table)
+    compare(APPLES, ["adaptive-logistic"], seeds=1, data=table)
     compare(SETS, ["census"], seeds=1, data=table)
 
 

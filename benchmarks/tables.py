@@ -27,7 +27,7 @@ _SOURCES = {
     "arrests": ("carData", "Arrests", "released", "Yes", []),
 }
 SIX = ("credit", "spam7", "email", "phishing", "recid", "breast-cancer")
-# The probes and the restart of optimistic-logistic were designed with SIX and SEEN in view.
+# Both logistic learners were designed with SIX and SEEN in view.
 SEEN = ("churn", "attrition", "hmda", "swiss-labor", "orange-juice", "default")
 HELD_OUT = ("loans", "insurance", "college", "wells", "telecom", "arrests")
 

@@ -1,4 +1,6 @@
-"""optimistic-logistic beside Vowpal Wabbit, on the same shuffles of real tables."""
+"""Our learners for tables beside Vowpal Wabbit, on the same shuffles of real tables."""
+
+from collections import deque
 
 import gymnasium as gym
 import numpy as np
@@ -6,80 +8,101 @@ import vowpalwabbit
 from scipy import stats
 
 from harness import rates, report
-from setlearn_agents import AlwaysOne, AlwaysZero, AppleAgent, OptimisticLogistic, run_episode
+from setlearn_agents import AppleAgent, make_agent, run_episode
 from setlearn_gym import APPLES
 from tables import HELD_OUT, SEEN, SIX, load
 
 SEEDS = range(10)
+EXPLORATIONS = {"squarecb": "--squarecb", "epsilon": "--epsilon 0.05"}
 
 
 class VowpalWabbit(AppleAgent):
-    """A contextual bandit with two actions, whose cost is minus the reward."""
+    """A contextual bandit with two actions. It learns of a round when that round's label is due.
 
-    def __init__(self, exploration):
-        self.exploration = exploration
+    Its cost is minus the reward, over the mean of the two costs: the `own` row's, or the table's.
+    """
+
+    def __init__(self, exploration, own=False):
+        self.exploration, self.own = exploration, own
 
     def start(self):
         self.model = vowpalwabbit.Workspace(f"--cb_explore_adf -q sa --quiet {self.exploration}")
+        self.asked = deque()
 
     def decide(self, item):
         pairs = (f"f{index}:{value:.5g}" for index, value in enumerate(self.features.tolist()))
-        self.lines = ["shared |s " + " ".join(pairs), "|a discard", "|a taste"]
-        chances = self.model.predict(self.lines)
-        self.choice = int(self.rng.random() < chances[1])
-        self.chance = chances[self.choice]
-        return self.choice
+        lines = ["shared |s " + " ".join(pairs), "|a discard", "|a taste"]
+        chances = self.model.predict(lines)
+        choice = int(self.rng.random() < chances[1])
+        self.asked.append((lines, choice, chances[choice]))
+        return choice
 
-    def learn(self, observation, reward):
-        self.lines[1 + self.choice] = f"0:{-reward}:{self.chance} {self.lines[1 + self.choice]}"
-        self.model.learn(self.lines)
+    def update(self, item, label):
+        unit = sum(self.item_costs if self.own else self.task.costs) / 2
+        self.teach((-self.item_costs[1] if label else self.item_costs[0]) / unit)
+
+    def skip(self, item):
+        self.teach(0.0)
+
+    def teach(self, cost):
+        lines, choice, chance = self.asked.popleft()
+        lines[1 + choice] = f"0:{cost}:{chance} {lines[1 + choice]}"
+        self.model.learn(lines)
 
 
 AGENTS = {
-    "ours": OptimisticLogistic(),
-    "no restart": OptimisticLogistic(restart=False),
-    "forgetting": OptimisticLogistic(forgetting=True),
-    "squarecb": VowpalWabbit("--squarecb"),
-    "epsilon": VowpalWabbit("--epsilon 0.05"),
-    "always-1": AlwaysOne(),
-    "always-0": AlwaysZero(),
+    "adaptive": make_agent("adaptive-logistic"),
+    "optimistic": make_agent("optimistic-logistic"),
+    "greedy": make_agent("greedy"),
+    **{name: VowpalWabbit(flags) for name, flags in EXPLORATIONS.items()},
+    "always-1": make_agent("always-1"),
+    "always-0": make_agent("always-0"),
 }
+
+
+def losses(env, agent):
+    episodes = (run_episode(env, agent, seed) for seed in SEEDS)
+    return np.array([episode.regret + episode.best_score for episode in episodes])
 
 
 def mistakes(name, order="shuffle"):
     env = gym.make(APPLES, data=load(name), order=order)
-    runs = {
-        label: np.array([run_episode(env, agent, seed).mistakes for seed in SEEDS])
-        for label, agent in AGENTS.items()
-    }
-    rival = min(runs["squarecb"], runs["epsilon"], key=np.mean)
-    gaps = runs["ours"] - rival
-    margin = stats.t.ppf(0.975, len(gaps) - 1) * stats.sem(gaps)
-    means = "".join(f"{run.mean():>12,.1f}" for run in runs.values())
-    verdict = "met" if gaps.mean() <= margin else "MISSED"
-    print(f"{name:<14}{means}   {gaps.mean():+.1f} ± {margin:.1f}: {verdict}", flush=True)
-    return runs, runs["ours"].mean() / rival.mean()
+    means = {label: losses(env, agent).mean() for label, agent in AGENTS.items()}
+    print(f"{name:<14}{''.join(f'{mean:>12,.1f}' for mean in means.values())}", flush=True)
+    return means | {"VW": min(means[name] for name in EXPLORATIONS)}
 
 
 def main():
-    print(f"{'mistakes':<14}{''.join(f'{label:>12}' for label in AGENTS)}   ours - the better VW")
-    for group, names in {"the six tables": SIX, "six more": SEEN, "six held out": HELD_OUT}.items():
-        ratios = [mistakes(name)[1] for name in names]
-        report(f"ours / the better VW, geometric mean on {group}", stats.gmean(ratios), at_most=0.9)
+    print(f"{'mistakes':<14}{''.join(f'{label:>12}' for label in AGENTS)}")
+    groups = {"the six": (SIX, 0.95), "six more": (SEEN, None), "six held out": (HELD_OUT, 0.98)}
+    for group, (names, target) in groups.items():
+        rows = [mistakes(name) for name in names]
+        ratios = [row["adaptive"] / row["optimistic"] for row in rows]
+        report(
+            f"adaptive / optimistic, geometric mean on {group}", stats.gmean(ratios), None, target
+        )
+        report("the same, on the worst of them", max(ratios), at_most=1.1)
+        for ours in ("adaptive", "optimistic"):
+            ratio = stats.gmean([row[ours] / row["VW"] for row in rows])
+            report(f"{ours} / the better VW, geometric mean", ratio, at_most=0.9)
 
     print("In file order:")
-    runs, _ = mistakes("spam7", order="file")
-    report("spam7 in file order, default", runs["ours"].mean(), at_most=195)
-    report("spam7 in file order, forgetting", runs["forgetting"].mean(), at_most=250)
+    row = mistakes("spam7", order="file")
+    for ours in ("adaptive", "optimistic"):
+        report(f"spam7 in file order, {ours}", row[ours], at_most=195)
+    env = gym.make(APPLES, data=load("spam7"), order="file")
+    forgetful = make_agent("optimistic-logistic", forgetting=True)
+    report("the same, with forgetting", losses(env, forgetful).mean(), at_most=250)
 
     env = gym.make(APPLES, data=load("credit"))
     rounds = env.unwrapped.task.horizon
     jobs = {
         label: (lambda _, label=label: run_episode(env, AGENTS[label], 0), rounds)
-        for label in ("ours", "squarecb")
+        for label in ("adaptive", "optimistic", "squarecb")
     }
     speed = rates(jobs)
-    report("rounds a second on credit, ours / VW", speed["ours"] / speed["squarecb"], at_least=1)
+    for ours in ("adaptive", "optimistic"):
+        report(f"rounds a second on credit, {ours} / VW", speed[ours] / speed["squarecb"], 1)
 
 
 if __name__ == "__main__":
