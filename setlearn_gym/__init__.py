@@ -7,10 +7,10 @@ Importing the package registers `PrecisionRecallSet-v0`, `AppleTasting-v0`, `Man
 import gymnasium as gym
 
 from setlearn_gym.data import Table, read_matrix, read_table
-from setlearn_gym.data.pairs import user_targets
 from setlearn_gym.envs.apples.task import AppleTask
 from setlearn_gym.envs.graphs.task import GraphTask
 from setlearn_gym.envs.sets.task import SetTask
+from setlearn_gym.envs.users.pairs import user_targets
 from setlearn_gym.envs.users.task import UserTask
 from setlearn_gym.errors import InputError, LimitError, TableWarning
 from setlearn_gym.hypotheses import HypothesisClass, make_class

@@ -15,7 +15,7 @@ from setlearn_gym import InputError, Table, TableWarning, read_matrix, read_tabl
 from setlearn_gym.checks import comma_list, read_flags, wrong
 from setlearn_gym.data import BUNDLED, as_table
 from setlearn_gym.data.files import read_rows
-from setlearn_gym.data.pairs import read_pairs
+from setlearn_gym.envs.users.pairs import read_pairs
 from setlearn_gym.limits import MAX_ITEMS, check_limit
 
 FILE_OPTIONS = ("encoding", "decimal")

@@ -11,7 +11,7 @@ from setlearn_gym.core import Comparators, ItemGame
 from setlearn_gym.core.item_game import best_listed, read_weights
 from setlearn_gym.core.scene import Scene
 from setlearn_gym.core.streams import read_horizon
-from setlearn_gym.data import Features
+from setlearn_gym.envs.sets.features import Features
 from setlearn_gym.envs.sets.task import SetTask
 from setlearn_gym.errors import InputError
 from setlearn_gym.hypotheses import best_vertex

@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium import spaces
 
 from setlearn_gym.checks import Array, Mask, frozen
-from setlearn_gym.data import Features
+from setlearn_gym.envs.sets.features import Features
 from setlearn_gym.task import NO_LABEL, ItemTask
 
 

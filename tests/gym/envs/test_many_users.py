@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import brute
 from cases import masks, matrices
 from setlearn_gym import USERS, InputError, user_targets
-from setlearn_gym.data.pairs import read_pairs
+from setlearn_gym.envs.users.pairs import read_pairs
 from setlearn_gym.errors import TableWarning
 from setlearn_gym.wrappers import RecordRegret, vector
 
