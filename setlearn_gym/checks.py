@@ -77,6 +77,14 @@ def read_flags(taken: Mapping[str, Parameter], given: Mapping[str, Any]) -> dict
     return {**given, **{name: flag(name, given[name]) for name in words if is_flag(taken[name])}}
 
 
+def counted(count: int, noun: str) -> str:
+    """
+    >>> counted(1, "seed"), counted(2000, "run")
+    ('1 seed', '2,000 runs')
+    """
+    return f"{count:,} {noun}{'s' * (int(count) != 1)}"
+
+
 def comma_list(text: str) -> list[str]:
     return [part.strip() for part in text.split(",") if part.strip()]
 

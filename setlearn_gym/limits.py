@@ -19,6 +19,7 @@ MAX_USERS = 1_000_000
 MAX_USER_CELLS = 100_000_000  # users x items
 MAX_LABELS = 100  # of a feedback graph, whose independence number is found exactly
 MAX_WORKBOOK_BYTES = 200_000_000
+MAX_UNPACKED_BYTES = 2_000_000_000  # of any file, once it is unpacked
 
 
 def spell(count: int) -> str:

@@ -1,25 +1,42 @@
 """Columns that make a result look better than it is: identifiers, and copies of the label."""
 
+import math
 import re
 
 import numpy as np
 
-from setlearn_gym.checks import Mask
+from setlearn_gym.checks import Array, Mask
 from setlearn_gym.data.columns import Column, Numbers
 
 MIN_ROWS = 20  # fewer rows show such patterns by chance
 _NAME_OF_AN_ID = re.compile(r"(?i:(.*[ _.-])?id|index|row_?names?|unnamed.*)|.*[a-z]I[Dd]")
+ROW_NAMES = "row names"  # our name for the column that R leaves without one
+_NAME_OF_AN_INDEX = re.compile(r"(?i)unnamed( 1|: 0[.\d]*)|level_0|\.\.\.1")
+
+
+def is_stored_index(name: str, parts: list[Column]) -> bool:
+    """Row numbers, as pandas and R save them."""
+    if name == ROW_NAMES or name.startswith("__index_level_"):
+        return True
+    if len(parts) != 1 or not _is_whole(parts[0]):
+        return False
+    counting = name.lower() in ("index", "rownames") and np.diff(np.sort(parts[0].values)).all()
+    return bool(counting or _NAME_OF_AN_INDEX.fullmatch(name))
 
 
 def is_identifier(column: Column) -> bool:
     """Distinct whole numbers that are sorted, fill their range, or are named as an identifier."""
     values = column.values
-    if not isinstance(column, Numbers) or len(values) < MIN_ROWS or (values % 1).any():
+    if len(values) < MIN_ROWS or not _is_whole(column):
         return False
     if not np.diff(np.sort(values)).all():
         return False
     counting = (np.diff(values) > 0).all() or np.ptp(values) < 2 * len(values)
     return bool(counting) or has_id_name(column)
+
+
+def _is_whole(column: Column) -> bool:
+    return isinstance(column, Numbers) and np.array_equal(column.values, column.values.round())
 
 
 def has_id_name(column: Column) -> bool:
@@ -30,15 +47,23 @@ def gives_label_away(column: Column, labels: Mask, labelled: Mask) -> bool:
     """Whether one cut, or one label for each value, errs at most 1/20 as often as a constant."""
     labels = labels[labelled]
     constant_errors = min(labels.sum(), (~labels).sum())
-    if len(labels) < MIN_ROWS or constant_errors < 5:
+    # With one or two rare labels in a short table, many a column would do so by chance.
+    if len(labels) < MIN_ROWS or math.comb(len(labels), min(constant_errors, 5)) < 1000:
         return False
-    _, groups = np.unique(column.values[labelled], return_inverse=True)
+    values, ordered = column.values[labelled], isinstance(column, Numbers)
+    most = len(labels) / 5 if constant_errors >= 5 else 5
+    # No rule errs less on all rows than on a quarter, which clears most columns sooner.
+    return all(
+        20 * _fewest_errors(values[::step], labels[::step], ordered, most) <= constant_errors
+        for step in (4, 1)
+    )
+
+
+def _fewest_errors(values: Array, labels: Mask, ordered: bool, most_values: float) -> float:
+    _, groups = np.unique(values, return_inverse=True)
     ones, zeros = np.bincount(groups, labels), np.bincount(groups, ~labels)
-    if isinstance(column, Numbers):
+    errors = np.minimum(ones, zeros).sum() if len(ones) <= most_values else math.inf
+    if ordered:
         above = np.cumsum(ones) + zeros.sum() - np.cumsum(zeros)
-        errors = np.minimum(above, len(labels) - above).min()
-    elif 5 * len(ones) > len(labels):
-        return False
-    else:
-        errors = np.minimum(ones, zeros).sum()
-    return bool(20 * errors <= constant_errors)
+        errors = min(errors, np.minimum(above, len(labels) - above).min())
+    return float(errors)

@@ -16,15 +16,30 @@ EMPTY_SPELLINGS = (
 )
 _EMPTY = {spelling.casefold() for spelling in EMPTY_SPELLINGS}
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_MONTH = (
+    r"(?:(?:jan|febr?)(?:uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|oct(?:ober)?"
+    r"|(?:sept?|nov|dec)(?:ember)?)\.?"
+)
+_YEAR, _SPAN = r"(?:19|20)\d\d", rf"(?:{_MONTH}|q[1-4]|w\d\d|m\d\d?)"
+_ANY_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAYS = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?",
     r"\d\d?[-/]\d\d?[-/]\d{2,4}",
     r"\d\d?\.\d\d?\.(?:\d\d){1,2}",
-    rf"\d\d?\.?[- ]{_MONTH}[- ]\d{{2,4}}",
-    rf"{_MONTH} \d\d?,? \d{{4}}",
+    rf"\d\d?\.?[- ]?{_ANY_MONTH}[- ]?\d{{2,4}}",
+    rf"{_ANY_MONTH} \d\d?,? \d{{4}}",
 )
-_DATE = re.compile(rf"(?:[a-z]+, )?(?:{'|'.join(_DAYS)})(?:[t, ].*)?")
+_MONTHS = (
+    rf"{_YEAR}[-/](?:0?[1-9]|1[0-2])|(?:0?[1-9]|1[0-2])[-/]{_YEAR}",
+    rf"{_YEAR}[-/ ]?{_SPAN}|{_SPAN}[-/, ]*{_YEAR}",
+    rf"{_MONTH}[-/ ']+\d\d?|\d\d?[-/ ]{_MONTH}",
+)
+_DATE = re.compile(rf"(?:[a-z]+, )?(?:{'|'.join(_DAYS)})(?:[t, ].*)?|{'|'.join(_MONTHS)}")
+_POWERS = {"k": 3, "K": 3, "M": 6, "mn": 6, "mio": 6, "B": 9, "bn": 9}
+_CODE_NAME = re.compile(
+    r"(?i:(.*[ _.-])?((zip|postal|post(?=[ _.-]?code))([ _.-]?code)?\d?|plz|fips"
+    r"|(?<!of[ _.-])code))|.*[a-z]Code"
+)
 
 
 def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -51,13 +66,13 @@ def tidy(cell: object) -> str:
 
 
 def key(cell: object) -> str:
-    """The form in which two spellings of one name are equal; "" for an empty cell.
+    """The form in which two spellings of one name are equal; "" for an empty cell, or for "####".
 
     >>> key(" Married. "), key(12.0), key("N/A")
     ('married', '12', '')
     """
     text = "" if cell is None else tidy(cell).casefold()
-    return "" if text in _EMPTY else text.removesuffix(".")
+    return "" if text in _EMPTY or text.startswith("##") else text.removesuffix(".")
 
 
 def spelling(cell: object) -> str:
@@ -89,16 +104,38 @@ def quantity(cell: object, decimal: str) -> tuple[float, str]:
 
     >>> quantity("1.234,5 kg", decimal=","), quantity("($12.50)", decimal=".")
     ((1234.5, 'kg'), (-12.5, '$'))
+    >>> quantity("7.3k", decimal="."), quantity("5m", decimal="."), quantity("$5m", decimal=".")
+    ((7300.0, ''), (5.0, 'm'), (5000000.0, '$'))
     """
     if isinstance(cell, Real):
         return float(cell), ""
     found = _NUMBER[decimal].fullmatch(key(cell).replace("−", "-"))
-    if not found:
+    if not found or set(unit := found["unit"] or "") == {"x"}:  # 945xx is a masked code
         return math.nan, ""
+    power = 0
+    if unit:  # without a currency, "5m" may be metres and "300 K" kelvin
+        typed = tidy(cell).rstrip(".)")[-len(unit) - 1 :]
+        typed = unit.upper() if found["currency"] else typed if typed[0] == " " else typed[1:]
+        power = _POWERS.get(typed) or (_POWERS.get(unit, 0) if unit[1:] else 0)
     whole = re.sub(r"\D", "", found["whole"])
-    size = float(f"{whole}.{found['fraction'] or 0}{found['exponent'] or ''}")
+    size = float(f"{whole}.{found['fraction'] or 0}{found['exponent'] or f'e{power}'}")
     negative = found["sign"] in ("-", "(") or found["late_sign"]
-    return -size if negative else size, found["currency"] + (found["unit"] or "")
+    return -size if negative else size, found["currency"] + ("" if power else unit)
+
+
+def number(cell: object) -> float:
+    """A cell's number under either decimal mark, for a first look at a file; or else NaN."""
+    value = quantity(cell, ".")[0]
+    return quantity(cell, ",")[0] if math.isnan(value) else value
+
+
+def are_codes(name: object, sample: Iterable[object]) -> bool:
+    """Digits that name something: in a column called so, or of one width with a leading zero."""
+    words = [word for word in map(key, sample) if word]
+    if not words or not all(word.isdecimal() for word in words):
+        return False
+    padded = len({*map(len, words)}) == 1 and len({word[0] == "0" for word in words}) == 2
+    return (padded and len(words[0]) > 4) or bool(_CODE_NAME.fullmatch(tidy(name)))
 
 
 def decimal_mark(columns: Iterable[Iterable[object]], usual: str | None = None) -> str:

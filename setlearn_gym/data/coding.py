@@ -1,29 +1,36 @@
 """What the cells of one column mean. A table's own rows and all later ones are read through it."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from setlearn_gym.checks import Array, frozen
-from setlearn_gym.data.cells import OTHER_MARK, key, listing, quantity, spelling, tidy
+from setlearn_gym.data.cells import OTHER_MARK, heading, key, listing, quantity, spelling, tidy
 from setlearn_gym.data.columns import Categories, Column, Numbers
 from setlearn_gym.errors import InputError
 
 EMPTY, OTHER = "(empty)", "(other)"
+EMPTY_VALUES = ("na", "-")  # North America among regions, and the opposite of "+"
+_TRUTHS = {"true": (1.0, ""), "false": (0.0, "")}  # as pandas and workbooks read them
 
 
 class Cells:
     """A pandas column as its `distinct` cells, so that each is looked at once.
 
     `codes` has each row's place among them, and `rows` counts the rows of each that is filled.
+    The `values` are words that elsewhere mean an empty cell.
     """
 
-    def __init__(self, column: Any) -> None:
+    def __init__(self, column: Any, values: Collection[str] = ()) -> None:
         self.codes, distinct = column.factorize()
         self.distinct = [*distinct.tolist(), None]  # an empty cell has the code -1
         self.keys = np.array([key(cell) for cell in self.distinct], dtype=object)
+        for index in np.flatnonzero(self.keys == "") if values else ():
+            word = heading(self.distinct[index])
+            self.keys[index] = word if word in values and word in EMPTY_VALUES else ""
         counts = np.bincount(self.codes % len(self.keys), minlength=len(self.keys))
         self.rows = counts * (self.keys != "")
         self._found: dict[str, list[tuple[float, str]]] = {}
@@ -34,7 +41,10 @@ class Cells:
         Words, and numbers in another unit, are NaN.
         """
         if mark not in self._found:
-            self._found[mark] = [quantity(cell, mark) for cell in self.distinct]
+            self._found[mark] = [
+                _TRUTHS.get(word) or quantity(cell, mark)
+                for cell, word in zip(self.distinct, self.keys, strict=True)
+            ]
         values, units = zip(*self._found[mark], strict=True)
         numbers = np.array(values)
         if unit is None:
@@ -44,6 +54,10 @@ class Cells:
             unit = max(votes, key=votes.__getitem__, default="")
         numbers[[found not in ("", unit) for found in units]] = np.nan
         return numbers, unit
+
+    def units(self, mark: str) -> set[str]:
+        """Those of the numbers that were read, but for zeros."""
+        return {unit for value, unit in self._found[mark] if abs(value) > 0}
 
     def better_mark(self, mark: str, wanted: Array, unit: str | None = None) -> str:
         """This decimal mark, unless the other makes numbers of more of the `wanted` rows."""

@@ -5,18 +5,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from setlearn_gym.checks import Mask, choice, frozen
+from setlearn_gym.checks import Mask, choice, counted, frozen
 from setlearn_gym.data import audit
-from setlearn_gym.data.cells import OTHER_MARK, decimal_mark, key, tidy
+from setlearn_gym.data.cells import OTHER_MARK, decimal_mark, tidy
 from setlearn_gym.data.coding import NumberCoding
 from setlearn_gym.data.columns import Column, Numbers
-from setlearn_gym.data.encoding import Encoded, encode
+from setlearn_gym.data.encoding import SAMPLE_ROWS, Encoded, encode
 from setlearn_gym.data.labels import LabelCoding
+from setlearn_gym.data.rows import filled, left_out, only_cases
 from setlearn_gym.data.schema import Schema, column_names, find_column, find_columns
 from setlearn_gym.errors import InputError
-from setlearn_gym.limits import MAX_FEATURES, MAX_ITEMS, MAX_TABLE_CELLS, check_limit
-
-SAMPLE_ROWS = 1000
+from setlearn_gym.limits import (
+    MAX_FEATURES,
+    MAX_ITEMS,
+    MAX_TABLE_CELLS,
+    MAX_UNPACKED_BYTES,
+    check_limit,
+)
 
 
 class Contents(NamedTuple):
@@ -35,6 +40,10 @@ def check_size(rows: int, columns: int) -> None:
     check_limit(rows * columns, MAX_TABLE_CELLS, "rows x columns", advice)
 
 
+def check_unpacked(size: int) -> None:
+    check_limit(size, MAX_UNPACKED_BYTES, "its unpacked size", "use a sample of the rows")
+
+
 def read_frame(
     frame: Any,
     label: object,
@@ -43,7 +52,7 @@ def read_frame(
     decimal: str | None,
     partial: bool = False,
 ) -> Contents:
-    """If the frame is `partial`, rows without a label stay in it, and are given 0."""
+    """If the frame is `partial`, every row of it is a case; those without a label are given 0."""
     names = column_names(frame)
     check_size(*frame.shape)
     target = find_column("label", label, names)
@@ -51,13 +60,15 @@ def read_frame(
     dropped = {index for name in unwanted for index in find_columns("drop", name, names)}
     if target in dropped:
         raise InputError(f"drop names the label column {names[target]!r}")
+    frame, warnings = (frame, []) if partial else only_cases(frame, target)
     if frame.empty:
         raise InputError("the table has column names but no rows")
 
     label_coding = LabelCoding.of(names[target], frame.iloc[:, target], positive, partial)
     labels, labelled, meaning = label_coding.read(frame.iloc[:, target])
     rows = labelled | partial
-    warnings = _unlabelled(frame[~rows])
+    if len(unlabelled := frame.index[~rows][filled(frame[~rows])]):
+        warnings.append(left_out(unlabelled, "without a label"))
     if not partial and np.ptp(labels[rows].view(np.uint8)) == 0:
         only = int(labels[rows][0])
         warnings.append(f"every label is {only}; accepted cases alone cannot stand in for a stream")
@@ -74,6 +85,8 @@ def read_frame(
     for index in kept:
         name = names[index]
         encoded = encode(name, frame.iloc[:, index][rows], mark)
+        if audit.is_stored_index(name, encoded.parts):
+            encoded = Encoded(remark="a stored index")
         encoded = _audited(encoded, labels[rows], labelled[rows])
         if encoded.warning:
             warnings.append(f"the column {name!r} {encoded.warning}")
@@ -87,11 +100,12 @@ def read_frame(
         raise InputError(f"no column but the label can serve as a feature{why}")
     width = sum(len(column.feature_names) for column in columns)
     check_limit(width, MAX_FEATURES, "the number of features", "drop some text columns")
-    notes = [f"label: {names[target]} ({meaning})"]
+    notes = [f"label: {names[target]} ({meaning})", *_origin(frame)]
     notes += [
         f"{kind} ({len(group)}): {', '.join(group)}" for kind, group in groups.items() if group
     ]
-    schema = Schema(tuple(encoded.coding for encoded in used if encoded.coding), label_coding)
+    codings = tuple(encoded.coding for encoded in used if encoded.coding)
+    schema = Schema(codings, label_coding, frame.attrs.get("numbered", False))
     spare = (_spare(names[index], frame.iloc[:, index][rows], mark) for index in sorted(dropped))
     return Contents(
         columns, frozen(labels[rows]), tuple(notes), tuple(warnings), schema, sum(spare, ())
@@ -110,16 +124,13 @@ def _kind(encoded: Encoded) -> str:
     return "numeric" if isinstance(encoded.parts[0], Numbers) else "categorical"
 
 
-def _unlabelled(rows: Any) -> list[str]:
-    """A warning about the rows without a label. Rows that hold nothing at all need none."""
-    filled = np.zeros(len(rows), dtype=bool)
-    for index in range(rows.shape[1]):
-        waiting = np.flatnonzero(~filled & rows.iloc[:, index].notna().to_numpy())
-        filled[waiting] = [key(cell) != "" for cell in rows.iloc[waiting, index].tolist()]
-    if not filled.any():
-        return []
-    first = ", ".join(map(str, rows.index[filled][:5])) + (", ..." if filled.sum() > 5 else "")
-    return [f"{filled.sum():,} row(s) without a label are left out (row {first})"]
+def _origin(frame: Any) -> list[str]:
+    notes = [f"sheet: {frame.attrs['sheet']}"] if "sheet" in frame.attrs else []
+    if title := frame.attrs.get("title"):
+        notes.append(f"title: {counted(title, 'line')} above the table, left out")
+    if names := [str(name) for name in frame.index.names if name]:
+        notes.append(f"index: {', '.join(names)} (a stored index, left out)")
+    return notes
 
 
 def _audited(encoded: Encoded, labels: Mask, labelled: Mask) -> Encoded:

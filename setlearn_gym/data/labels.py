@@ -1,12 +1,13 @@
 """From a column of labels, however they are spelt, to 0 and 1."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from setlearn_gym.checks import Mask
-from setlearn_gym.data.cells import listing, spelling
+from setlearn_gym.data.cells import heading, listing, spelling
 from setlearn_gym.errors import InputError
 
 _YES = {"1", "yes", "y", "true", "t"}
@@ -17,6 +18,10 @@ def truth(cell: object) -> bool | None:
     """What a usual spelling of yes or no means; None for anything else."""
     word = spelling(cell)
     return True if word in _YES else False if word in _NO else None
+
+
+def _word(cell: object, meant: Collection[str]) -> str:
+    return spelling(cell) or (heading(cell) if heading(cell) in meant else "")
 
 
 @dataclass(frozen=True)
@@ -30,19 +35,26 @@ class LabelCoding:
     @classmethod
     def of(cls, name: str, column: Any, positive: object, partial: bool = False) -> "LabelCoding":
         """If the column is `partial`, later rows may bring the first positive label."""
-        found = {spelling(cell) for cell in column.dropna().unique()} - {""}
+        cells = column.dropna().unique()
+        # "-" is an empty cell, but not beside "+"; nor is what the user calls positive.
+        signs = {"+", "-"} if "+" in {*map(heading, cells), heading(positive)} else set()
+        meant = signs | ({heading(positive)} if positive is not None else set())
+        found = {_word(cell, meant) for cell in cells} - {""}
         if not (found or partial):
             raise InputError(f"the label column {name!r} is empty")
         # -1, 0 and 1 together are three classes, not two spellings of "no".
         usual = found <= _YES | _NO and not {"-1", "0"} <= found
         meaning = True if positive is None else truth(positive)
+        wanted = _word(positive, meant)
         held = f"the label column {name!r} holds {listing(sorted(found))}"
         if usual and meaning is not None:
             ones, zeros = (_YES, _NO) if meaning else (_NO, _YES)
+        elif signs and found <= signs and (wanted or "+") in signs:
+            ones, zeros = {wanted or "+"}, signs - {wanted or "+"}
         elif positive is None:
             raise InputError(f"{held}; say which one counts as 1 with --positive (positive=)")
-        elif spelling(positive) in found or not found:
-            ones, zeros = {spelling(positive)}, found - {spelling(positive)}
+        elif wanted in found or not found:
+            ones, zeros = {wanted}, found - {wanted}
         else:
             raise InputError(f"positive is {positive!r}, but {held}")
         return cls(name, tuple(sorted(ones)), tuple(sorted(zeros)))
@@ -50,7 +62,8 @@ class LabelCoding:
     def read(self, column: Any) -> tuple[Mask, Mask, str]:
         """The labels of a pandas column, which rows have one, and in words what counts as 1."""
         codes, cells = column.factorize()
-        words = [*map(spelling, cells), ""]  # pandas gives an empty cell the code -1
+        words = [_word(cell, self.ones + self.zeros) for cell in cells]
+        words.append("")  # pandas gives an empty cell the code -1
         found = sorted(set(words) - {""})
         if self.zeros and (new := sorted({*found} - {*self.ones, *self.zeros})):
             raise InputError(

@@ -1,6 +1,5 @@
 """A class as text: one row of 0 and 1 for each member."""
 
-import csv
 import math
 from functools import lru_cache
 from itertools import zip_longest
@@ -10,11 +9,13 @@ import numpy as np
 
 from setlearn_gym.checks import Mask
 from setlearn_gym.data.cells import key, quantity, spelling, tidy
-from setlearn_gym.data.text import HEADER_ROWS, SEPARATORS, first_lines, split
+from setlearn_gym.data.header import HEADER_ROWS, counts_up
+from setlearn_gym.data.text import SEPARATORS, first_lines, records, split
 from setlearn_gym.errors import InputError
 from setlearn_gym.limits import MAX_CELLS, MAX_MEMBERS, check_limit
 
 _BITS = {"0": False, "1": True, "false": False, "true": True, "no": False, "yes": True}
+_INDEX_NAMES = ("", "unnamed: 0", "index", "id", "name", "member", "hypothesis")
 
 
 @lru_cache(maxsize=1024)
@@ -27,7 +28,7 @@ def parse_matrix(file: IO[str]) -> Mask:
     lines = first_lines(file)[:HEADER_ROWS]
     bits = {
         separator: sum(_bit(cell) is not None for row in split(lines, separator) for cell in row)
-        for separator in (*SEPARATORS, " ")
+        for separator in SEPARATORS.values()
     }
     separator = max(bits, key=bits.__getitem__)
     start, columns, skipped = _find_body(split(lines, separator))
@@ -35,7 +36,7 @@ def parse_matrix(file: IO[str]) -> Mask:
     file.seek(0)
     text = (line.lstrip("\ufeff") for line in file)
     members = bytearray()
-    for place, row in enumerate(csv.reader(text, delimiter=separator, skipinitialspace=True)):
+    for place, row in enumerate(records(text, separator)):
         if place < start or not any(cell.strip() for cell in row):
             continue
         if len(row) <= columns[-1] or any(map(key, row[len(columns) + skipped :])):
@@ -56,10 +57,13 @@ def _find_body(rows: list[list[str]]) -> tuple[int, list[int], int]:
         if not (filled := [cell for cell in row if key(cell)]) or _is_heading(filled, not row[0]):
             continue
         body = [[cell for cell in cells if key(cell)] for cells in zip_longest(*rows[start:])]
+        head = next(filter(None, reversed(rows[:start])), [])
+        indexed = len(head) > 1 and (len(head) < len(row) or key(head[0]) in _INDEX_NAMES)
         columns = [
             column
             for column, cells in enumerate(body)
-            if not _counts_up(cells) and any(map(_is_numeric, cells))
+            if not counts_up(cells, 1 if indexed and not column else 3)
+            and any(map(_is_numeric, cells))
         ]
         if columns:
             return start, columns, len(body) - len(columns)
@@ -74,11 +78,5 @@ def _is_heading(cells: list[str], indented: bool) -> bool:
     """A title or header: mostly words, or the items' numbers. A member with a typo is neither."""
     words = sum(not _is_numeric(cell) for cell in cells)
     no_bits = all(_bit(cell) is None for cell in cells)
-    numbered = _counts_up(cells) or _counts_up(cells[1:]) or (indented and cells == ["0", "1"])
+    numbered = counts_up(cells) or counts_up(cells[1:]) or (indented and cells == ["0", "1"])
     return no_bits or numbered or 2 * words > len(cells)
-
-
-def _counts_up(cells: list[str]) -> bool:
-    numbers = [key(cell) for cell in cells]
-    runs = ([str(first + step) for step in range(len(cells))] for first in (0, 1))
-    return len(cells) > 2 and numbers in runs

@@ -42,6 +42,7 @@ def find_column(argument: str, wanted: object, names: Sequence[str]) -> int:
 class Schema:
     codings: tuple[Coding, ...]
     label: LabelCoding | None = None
+    numbered: bool = False  # whether the file had no header
 
     @classmethod
     def implied_by(cls, columns: tuple[Column, ...]) -> "Schema":
@@ -64,7 +65,7 @@ class Schema:
 
     def columns(self, frame: Any, decimal: str | None = None) -> tuple[Column, ...]:
         """New rows, coded. A category that is new gets a warning."""
-        names, columns, news = column_names(frame), [], []
+        names, columns, news, lost = column_names(frame := self.named(frame)), [], [], []
         decimal = choice("decimal", decimal, OTHER_MARK) if decimal else frame.attrs.get("decimal")
         counts, taken = Counter(coding.name for coding in self.codings), Counter[str]()
         for coding in self.codings:
@@ -76,17 +77,38 @@ class Schema:
             if isinstance(coding, NumberCoding):
                 columns += coding.parts(coding.numbers(column, decimal))
                 continue
-            columns += coding.parts(cells := Cells(column))
+            columns += coding.parts(cells := Cells(column, coding.levels))
+            gone = {"none", "na"} & {*coding.levels} - {*cells.keys}
+            if gone and "file" not in frame.attrs and column.isna().any():
+                lost.append(f"{listing(sorted(gone))} in {coding.name!r}")
             if OTHER not in coding.levels and (new := coding.unknown(cells)):
                 news.append(f"{listing(new, 5)} in {coding.name!r}")
         if news:
             message = f"new categories, scored as none of the known ones: {'; '.join(news)}"
             warnings.warn(message, TableWarning, stacklevel=3)
+        if lost:
+            message = (
+                f"empty cells may stand for {'; '.join(lost)}, which pandas reads as empty unless "
+                "you give it keep_default_na=False"
+            )
+            warnings.warn(message, TableWarning, stacklevel=3)
         return tuple(columns)
+
+    def named(self, frame: Any) -> Any:
+        """Without a header, pandas counts the columns from 0, and we count them from 1."""
+        if not (self.numbered and column_names(frame) and frame.columns.dtype.kind == "i"):
+            return frame
+        if 0 not in frame.columns:
+            raise InputError('the columns could count from 0 or from 1; call them "1", "2", ...')
+        return frame.rename(columns=lambda place: str(place + 1))
 
     def labels(self, frame: Any) -> tuple[Mask, Mask]:
         """The labels of new rows, and which rows have one."""
+        place = self.label_place(frame)
+        assert self.label
+        return self.label.read(frame.iloc[:, place])[:2]
+
+    def label_place(self, frame: Any) -> int:
         if self.label is None:
             raise InputError("the table does not know its column of labels; read it again")
-        place = find_column("label", self.label.name, column_names(frame))
-        return self.label.read(frame.iloc[:, place])[:2]
+        return find_column("label", self.label.name, column_names(self.named(frame)))

@@ -1,29 +1,35 @@
 """Delimited text: find the separator, the header and the decimal mark, and let pandas read it."""
 
 import csv
-import gzip
+import math
 import re
 import warnings
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable
 from itertools import islice, zip_longest
-from pathlib import Path
 from typing import IO, Any
 
-from setlearn_gym.data.cells import EMPTY_SPELLINGS, decimal_mark, heading, key
-from setlearn_gym.data.frames import SAMPLE_ROWS, check_size
+from setlearn_gym.checks import wrong
+from setlearn_gym.data.audit import ROW_NAMES
+from setlearn_gym.data.cells import (
+    EMPTY_SPELLINGS,
+    are_codes,
+    decimal_mark,
+    heading,
+    key,
+    number,
+    tidy,
+)
+from setlearn_gym.data.encoding import SAMPLE_ROWS
+from setlearn_gym.data.frames import check_size, check_unpacked
+from setlearn_gym.data.header import HEADER_ROWS, Reading, find_header, fits, read_names
 from setlearn_gym.errors import InputError, LimitError
 
-SEPARATORS = ",;\t|"
-HEADER_ROWS = 100  # how far down a header may stand
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 MAX_LINE = 1_000_000
+_LIBSVM = re.compile(r"[-+\d.,]+(\s+qid:\d+)?(\s+\d+:[-+.\deE]+)+\s*(#.*\s*)?")
 
-Rows = Sequence[Sequence[object]]
-
-
-def open_text(path: Path, encoding: str) -> IO[str]:
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    file: IO[str] = opener(path, "rt", encoding=encoding)
-    return file
+Rows = list[list[str]]
 
 
 def first_lines(file: IO[str]) -> list[str]:
@@ -39,92 +45,155 @@ def first_lines(file: IO[str]) -> list[str]:
     return lines
 
 
-def split(lines: list[str], separator: str) -> list[list[str]]:
+def count_lines(file: IO[str], columns: int, count: int = 0) -> int:
+    """`count` and the lines that are left. It stops as soon as the table is past a limit."""
+    size, block = 0, "\n"
+    while following := file.read(1 << 22):
+        block, size = following, size + len(following)
+        if not (lines := block.count("\n")) and len(block) > MAX_LINE:
+            raise LimitError(f"a line is past the limit of {MAX_LINE:,} characters")
+        count += lines
+        check_size(count, columns)
+        check_unpacked(size)
+    check_size(count, columns)
+    return count + (not block.endswith("\n"))
+
+
+def split(lines: Iterable[str], separator: str) -> Rows:
     try:
-        return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        return list(records(lines, separator))
     except csv.Error:  # under the wrong separator, a quote may never close
         return []
 
 
-def width(row: Sequence[object]) -> int:
-    return sum(key(cell) != "" for cell in row)
+def records(lines: Iterable[str], separator: str) -> Any:
+    if separator == " ":  # any run of blanks; NumPy puts # before its header
+        lines = (line.replace("\t", " ").strip().removeprefix("# ") + "\n" for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def find_header(rows: Rows, label: str) -> tuple[bool, int, int]:
-    """Whether a row that is wide enough for a header names the label; its width; its place.
-
-    If none does, the first wide row stands in, so that an error can list the columns.
-    """
-    widths = [width(row) for row in rows[:HEADER_ROWS]]
-    wide = [index for index, count in enumerate(widths) if 2 * count > max(widths)]
-    named = [index for index in wide if heading(label) in map(heading, rows[index])]
-    if not wide:
-        return False, 0, 0
-    place = (named or wide)[0]
-    return bool(named), widths[place], place
-
-
-def find_layout(lines: list[str], label: str) -> tuple[str, list[list[str]], int]:
+def find_layout(lines: list[str], reading: Reading) -> tuple[str, Rows, int]:
     """The separator, the lines as rows, and the place of the header."""
-    candidates = {separator: split(lines, separator) for separator in SEPARATORS}
-    separator = max(candidates, key=lambda s: find_header(candidates[s], label)[:2])
-    _, filled, place = find_header(candidates[separator], label)
-    if not filled:
+    if 2 * sum(bool(_LIBSVM.fullmatch(line)) for line in lines) > len(lines):
+        raise InputError("LIBSVM (svmlight) files are not read; save the table as CSV")
+    if (given := reading.separator) is not None:
+        given = SEPARATORS.get(str(given).lower(), "\t" if given == r"\t" else given)
+        if not isinstance(given, str) or len(given) != 1 or given in '"\r\n':
+            raise wrong("separator", given, f"one character, or {', '.join(SEPARATORS)}")
+    candidates = {each: split(lines, each) for each in given or SEPARATORS.values()}
+
+    def regular(separator: str) -> bool:
+        rows = [*filter(None, candidates[separator][:HEADER_ROWS])]
+        lengths = Counter(map(len, rows)).most_common(1)
+        return any(length > 1 and 2 * count > len(rows) for length, count in lengths)
+
+    def merit(separator: str) -> tuple[int, ...]:
+        rows, sure = candidates[separator], separator != " "
+        named, width, place = find_header(rows, reading)
+        # In "user id;film", the space is part of a name.
+        rivals = (each for each in candidates if each != " " and each in "".join(lines[place:][:1]))
+        if named and width > 1 and (sure or not any(map(regular, rivals))):
+            return 2, sure, width
+        numbers = sum(not math.isnan(number(cell)) for row in rows[:20] for cell in row)
+        return regular(separator), sure, numbers
+
+    separator = max(candidates, key=merit)
+    _, width, place = find_header(candidates[separator], reading)
+    if not width:
         raise InputError("the file is empty")
     return separator, candidates[separator], place
 
 
-def read_text(
-    path: Path,
-    label: str,
-    encoding: str,
-    decimal: str | None,
-    usual: str | None,
-    texts: Collection[str],
-) -> tuple[Any, str]:
-    """The file as a data frame whose index counts rows as a spreadsheet would, and its mark."""
+def read_text(file: IO[str], reading: Reading, usual: str | None, texts: Collection[str]) -> Any:
+    """A data frame whose index counts rows as a spreadsheet would. `texts` never become numbers."""
     import pandas as pd
 
-    with open_text(path, encoding) as file:
-        lines = first_lines(file)
-        separator, rows, place = find_layout(lines, label)
-        names = rows[place]
-        # Between commas, the point is the decimal mark and a quoted "1,234" is a thousand.
-        sample = zip_longest(*rows[place + 1 :])
-        decimal = decimal or decimal_mark(sample, "." if separator == "," else usual)
-        kept = {i for i, name in enumerate(names) if heading(name) in map(heading, texts)}
+    lines = first_lines(file)
+    separator, rows, place = find_layout(lines, reading)
+    quoted = any(line.startswith('"') for line in lines[place:][:1])
+    if reading.header is not False and _has_row_names(rows[place:], quoted or separator != ","):
+        rows[place] = [ROW_NAMES, *rows[place]]
+    names, start = read_names(rows, place, reading)
+    columns = list(zip_longest(*rows[start:], [""] * len(names), fillvalue=""))[: len(names)]
+    # Between commas, the point is the decimal mark and a quoted "1,234" is a thousand.
+    decimal = reading.decimal or decimal_mark(columns, "." if separator == "," else usual)
+    count = count_lines(file, len(names), len(lines) - start)
 
-        count = len(lines) - place - 1
-        while block := file.read(1 << 22):
-            count += block.count("\n")
-            check_size(count, len(names))
+    kept = {
+        index
+        for index, name in enumerate(names)
+        if heading(name) in map(heading, texts) or are_codes(name, columns[index])
+    } | ({len(names) - 1} if separator == " " else set())
+    gaps = {
+        index: [""] if index in kept or heading(name) == heading(reading.column) else _gaps(name, c)
+        for index, (name, c) in enumerate(zip(names, columns, strict=True))
+    }
+    file.seek(0)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+        warnings.simplefilter("error", pd.errors.ParserWarning)
+        try:
+            frame = pd.read_csv(
+                file,
+                sep=r"\s+" if separator == " " else separator,
+                header=None,
+                names=range(len(names)),
+                index_col=False,
+                skiprows=start,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                decimal=decimal,
+                dtype=dict.fromkeys(kept, str),
+                na_values=gaps | {len(names): [""]},
+                keep_default_na=False,
+            )
+        except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
+            raise InputError(_explain(error, rows, place)) from None
+    frame.index += start + 1
+    if len(frame) < count:
+        _check_quotes(file, separator, columns)
+    if separator == " " and (short := frame[frame[len(names) - 1].isna()].dropna(how="all")).size:
+        raise InputError(
+            f"row {short.index[0]} has fewer than {len(names)} cells, and with a space as the "
+            "separator nothing shows which is empty; write NA there"
+        )
+    frame.attrs = {"decimal": decimal, "title": sum(any(map(key, row)) for row in rows[:place])}
+    return frame.set_axis(names, axis=1)
 
-        file.seek(0)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-            warnings.simplefilter("error", pd.errors.ParserWarning)
-            try:
-                frame = pd.read_csv(
-                    file,
-                    sep=separator,
-                    header=None,
-                    names=range(len(names)),
-                    index_col=False,
-                    skiprows=place + 1,
-                    skip_blank_lines=False,
-                    skipinitialspace=True,
-                    decimal=decimal,
-                    dtype=dict.fromkeys(kept, str),
-                    na_values={
-                        i: [""] if i in kept else EMPTY_SPELLINGS for i in range(len(names) + 1)
-                    },
-                    keep_default_na=False,
-                )
-            except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
-                raise InputError(_explain(error, rows, place)) from None
-    frame.columns = names
-    frame.index += place + 2
-    return frame, decimal
+
+def _gaps(name: str, sample: Collection[str]) -> list[str]:
+    """What pandas may take as empty, so as to read numbers quickly. Text we judge ourselves."""
+    words = [math.isnan(number(cell)) for cell in islice(filter(key, sample), 20)]
+    if 2 * sum(words) >= len(words):
+        return [""] if words else [*EMPTY_SPELLINGS]
+    return [*EMPTY_SPELLINGS, name] if math.isnan(number(name)) else [*EMPTY_SPELLINGS]
+
+
+def _has_row_names(rows: Rows, plausible: bool) -> bool:
+    """R's write.table starts each row with a name of its own, and gives that column none."""
+    header, *body = filter(None, rows)
+    body = [row for row in body if len(row) > len(header)]
+    firsts = {tidy(row[0]) for row in body if len(row) == len(header) + 1}
+    whole = len(firsts) == len(body) >= 0.9 * (sum(map(bool, rows)) - 1) > 0
+    return plausible and whole and any(row[-1] for row in body)
+
+
+def _check_quotes(file: IO[str], separator: str, columns: list[Any]) -> None:
+    """A cell may hold line breaks, but not what would be cases without its quotation marks."""
+    file.seek(0)
+    lines: list[str] = []
+    columns = [column[:HEADER_ROWS] for column in columns]
+    reader = records((lines.append(line) or line for line in file), separator)  # type: ignore[func-returns-value]
+    for _ in reader:
+        if len(lines) > 1 and lines[0].count(separator) + 1 >= len(columns):
+            for line in lines[1:]:
+                for row in split([line], separator) + split([line.replace('"', "")], separator):
+                    if len(row) == len(columns) <= 2 * sum(map(fits, row, columns)):
+                        raise InputError(
+                            f"a quotation mark in line {reader.line_num - len(lines) + 1} swallows "
+                            f"the rows up to line {reader.line_num}; close it, or take it out"
+                        )
+        lines.clear()
 
 
 def _explain(error: Exception, rows: Rows, place: int) -> str:

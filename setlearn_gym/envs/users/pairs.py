@@ -1,5 +1,6 @@
 """Each user's target, from a table of (user, item) pairs."""
 
+import io
 import os
 import re
 import warnings
@@ -9,7 +10,11 @@ from typing import Any
 import numpy as np
 
 from setlearn_gym.checks import Mask, wrong
-from setlearn_gym.data.files import explained, read_cells
+from setlearn_gym.data import formats
+from setlearn_gym.data.cells import tidy
+from setlearn_gym.data.files import explained
+from setlearn_gym.data.header import Reading
+from setlearn_gym.data.text import count_lines, find_layout, first_lines
 from setlearn_gym.errors import InputError, TableWarning
 from setlearn_gym.limits import MAX_USER_CELLS, check_limit
 
@@ -43,18 +48,21 @@ def user_targets(frame: Any, user: object = "user", item: object = "item") -> Ma
     return matrix
 
 
-def read_pairs(path: str | os.PathLike[str], *, encoding: str = "utf-8") -> Mask:
-    """`user_targets` of a file: its two columns, or else those called user... and item..."""
+def read_pairs(path: str | os.PathLike[str], **options: Any) -> Mask:
+    """`user_targets` of a file: its two columns, or else those called user... and item...
 
-    file = Path(path)
-    with explained(file, encoding):
-        cells = read_cells(file, "user", encoding)
+    The `options` are `read_table`'s `encoding`, `sheet`, `separator` and `header`.
+    """
+    file, reading = Path(path), Reading("user", **options)
+    with explained(file, reading.encoding):
+        cells = _cells(file, reading._replace(header=True))
         names = [str(cell).lower() for cell in cells.iloc[0]]
         user, item = (
             [i for i, name in enumerate(names) if word in name] for word in ("user", "item")
         )
         if len(names) == 2:
-            has_header = _has_header(cells, named=bool(user or item))
+            said = reading.header
+            has_header = _has_header(cells, named=bool(user or item)) if said is None else said
             columns = [1, 0] if has_header and (user == [1] or item == [0]) else [0, 1]
         elif len(user) == len(item) == 1 and user != item:
             has_header, columns = True, user + item
@@ -67,6 +75,29 @@ def read_pairs(path: str | os.PathLike[str], *, encoding: str = "utf-8") -> Mask
         if pairs.empty:
             raise InputError("it has a header, but no pairs")
         return user_targets(pairs.apply(_names, file=file))
+
+
+def _cells(file: Path, reading: Reading) -> Any:
+    """A file's filled rows and columns as text, from its header or its first full row on."""
+    import pandas as pd
+
+    with formats.opened(file) as (kind, contents):
+        if kind in (*formats.PARQUET, *formats.WORKBOOKS):
+            read = formats.read_parquet if kind in formats.PARQUET else formats.read_workbook
+            frame = read(contents, reading)
+            rows = pd.DataFrame([frame.columns, *frame.to_numpy(object, na_value="")], dtype=object)
+            rows = rows.map(lambda cell: tidy(cell) if isinstance(cell, float) else cell)
+        else:
+            text = io.TextIOWrapper(contents, reading.encoding)
+            separator, _, place = find_layout(first_lines(text), reading)
+            count_lines(text, 2)
+            text.seek(0)
+            options: dict[str, Any] = {"header": None, "dtype": str, "na_filter": False}
+            gap = r"\s+" if separator == " " else separator
+            rows = pd.read_csv(text, sep=gap, skiprows=place, skip_blank_lines=False, **options)
+            rows.index += place
+    cells = rows.map(lambda cell: str(cell).strip() or None).set_axis(rows.index + 1)
+    return cells.dropna(how="all").dropna(how="all", axis=1)
 
 
 def _names(column: Any, file: Path) -> Any:

@@ -49,7 +49,7 @@ def test_compare_reads_a_users_file_and_says_what_it_read(env_id, setlearn):
         "numeric (1): Betrag",
         "categorical (1): Ort",
         "left out (2): alt (dropped), id (an identifier)",
-        "warning: 1 row(s) without a label are left out (row 32)",
+        "warning: 1 row without a label is left out (row 32)",
     ):
         assert said in done.stdout
 

@@ -87,14 +87,14 @@ def test_an_ambiguous_mark_is_an_option_that_the_error_names(separator, tmp_path
 
 def test_a_row_without_a_label_is_named_as_a_spreadsheet_counts_it(tmp_path):
     (tmp_path / "a.csv").write_text(f"Title\n\n{CLEAN}\n5,Bonn,\n", encoding="utf-8")
-    with pytest.warns(TableWarning, match=r"a\.csv: 1 row\(s\) without a label .* \(row 9\)"):
+    with pytest.warns(TableWarning, match=r"a\.csv: 1 row without a label .* \(row 9\)"):
         assert_clean(tmp_path / "a.csv")
 
 
 def test_a_stray_word_far_down_a_long_column_is_found(tmp_path):
     rows = [f"{i % 997}.5,{i % 2}" for i in range(300_000)] + ["oops,1"]
     (tmp_path / "a.csv").write_text("\n".join(["x,y", *rows]))
-    with pytest.warns(TableWarning, match="'oops' count as empty"):
+    with pytest.warns(TableWarning, match="'oops' counts as empty"):
         assert read_table(tmp_path / "a.csv", "y").feature_names == ("x", "x=(empty)")
 
 
@@ -111,7 +111,7 @@ def test_a_stray_word_far_down_a_long_column_is_found(tmp_path):
         ("a.csv.gz", "x,status\n", "cannot read"),
         ("a.parquet", "x,status\n", "cannot read"),
         ("a.xlsx", "x,status\n", "cannot read"),
-        ("a.xls", "", "save it as CSV"),
+        ("a.xls", "", "cannot read the workbook"),
         ("missing.csv", None, "No such file"),
     ],
 )

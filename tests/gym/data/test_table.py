@@ -57,7 +57,7 @@ def test_the_positive_value_matches_in_any_spelling_but_must_be_there():
 
 @pytest.mark.parametrize("gap", [None, np.nan, "", " ", "N/A", "?"])
 def test_a_row_without_a_label_is_reported_and_left_out(gap):
-    with pytest.warns(TableWarning, match=r"1 row\(s\) without a label are left out \(row 1\)"):
+    with pytest.warns(TableWarning, match=r"1 row without a label is left out \(row 1\)"):
         table = with_labels(["good", gap, "bad"], positive="good")
     assert (table.features.ravel().tolist(), table.labels.tolist()) == ([0, 2], [True, False])
 
@@ -96,7 +96,9 @@ def test_text_is_one_hot_gaps_are_flagged_and_a_constant_is_zero():
 
 def test_a_stray_word_leaves_a_numeric_column_numeric_and_is_named():
     values = [str(value / 4) for value in range(199)] + ["unknown"]
-    with pytest.warns(TableWarning, match="'x' is numeric, so 1 cell.* 'unknown' count as empty"):
+    with pytest.warns(
+        TableWarning, match="'x' is numeric, so 1 cell with 'unknown' counts as empty"
+    ):
         assert with_column(values).feature_names == ("base", "x", "x=(empty)")
 
 
@@ -196,7 +198,7 @@ def test_new_rows_are_encoded_as_the_tables_own():
 
 def test_a_new_row_keeps_the_tables_decimal_mark_unit_and_stray_words():
     cells = [f"{value},125 l" for value in range(1, 30)] + ["3,5 l", "unknown"]
-    with pytest.warns(TableWarning, match="'unknown' count as empty"):
+    with pytest.warns(TableWarning, match="'unknown' counts as empty"):
         table = with_column(cells)
     for row in (0, 30):
         alone = pd.DataFrame({"base": [0], "x": [cells[row]]})
