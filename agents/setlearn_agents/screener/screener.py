@@ -17,7 +17,7 @@ from setlearn_agents.screener.facts import Case, Facts
 from setlearn_agents.screener.file import creation, transaction
 from setlearn_agents.screener.fit import Fit
 from setlearn_agents.screener.status import Status
-from setlearn_agents.screener.terms import Terms, cells_of, cost_terms, filled_rows, read_ids
+from setlearn_agents.screener.terms import Terms, cases_in, cells_of, cost_terms, read_ids
 from setlearn_gym import InputError, TableWarning
 from setlearn_gym.checks import Array, whole_number
 from setlearn_gym.data.cells import listing, tidy
@@ -67,12 +67,13 @@ class Screener:
         are of a bad case accepted and of a good one refused: numbers, or columns with an optional
         factor. `label`, `positive`, `drop` and `decimal` are as in `Table.from_frame`.
         """
-        past = filled_rows(past, id)
+        past, left_out = cases_in(past, id, label)
         given, ids = read_ids(past, id)
         unwanted = [given.name, *([drop] if isinstance(drop, str) else drop)]
         read = read_frame(past, label, positive, unwanted, decimal, partial=True)
         AdaptiveModel(sum(len(column.feature_names) for column in read.columns))  # it may refuse
-        about = "\n".join([*read.notes, *(f"warning: {warning}" for warning in read.warnings)])
+        doubts = [f"warning: {warning}" for warning in (*left_out, *read.warnings)]
+        about = "\n".join([*read.notes, *doubts])
         seed = whole_number("seed", seed, least=0)
         terms = Terms(tidy(given.name), read.schema, cost_terms(costs), seed, about)
         priced, (labels, labelled) = terms.costs_of(past, ids), read.schema.labels(past)
@@ -92,7 +93,7 @@ class Screener:
         its first decision again; a case of the past that has an outcome was accepted.
         """
         with self._facts(write=True) as facts:
-            frame = filled_rows(applicants, self.terms.id)
+            frame, _ = cases_in(self.terms.schema.named(applicants), self.terms.id)
             given, ids = read_ids(frame, self.terms.id)
             cells, costs = (
                 cells_of(self.terms.schema.columns(frame)),
@@ -127,8 +128,10 @@ class Screener:
         A row with an empty label is still open, and one that is on record already changes nothing.
         """
         with self._facts(write=True) as facts:
-            frame = filled_rows(outcomes, self.terms.id)
-            labels, labelled = self.terms.schema.labels(frame)
+            schema = self.terms.schema
+            assert schema.label
+            frame, _ = cases_in(schema.named(outcomes), self.terms.id, schema.label.name)
+            labels, labelled = schema.labels(frame)
             _, ids = read_ids(frame, self.terms.id)
             # Our CSV of decisions puts an apostrophe before an id that looks like a formula.
             known = facts.cases(ids + [id[1:] for id in ids if id.startswith("'")])

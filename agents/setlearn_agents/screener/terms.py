@@ -1,6 +1,7 @@
 """What a screener fixes at its start, and how it reads the frames that it is given."""
 
 import json
+import warnings
 from dataclasses import asdict, dataclass, replace
 from numbers import Real
 from typing import Any
@@ -8,12 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from setlearn_gym import InputError
+from setlearn_gym import InputError, TableWarning
 from setlearn_gym.checks import Array, wrong
 from setlearn_gym.data.cells import heading, listing, tidy
 from setlearn_gym.data.coding import LevelCoding, NumberCoding
 from setlearn_gym.data.columns import Column
 from setlearn_gym.data.labels import LabelCoding
+from setlearn_gym.data.rows import filled, only_cases
 from setlearn_gym.data.schema import Schema, column_names, find_column
 from setlearn_gym.envs.apples.costs import item_costs, two_parts
 
@@ -34,7 +36,8 @@ class Terms:
         fields = json.loads(text)
         schema = fields.pop("schema")
         codings = [(LevelCoding if "levels" in c else NumberCoding)(**c) for c in schema["codings"]]
-        return cls(schema=Schema(tuple(codings), LabelCoding(**schema["label"])), **fields)
+        label = LabelCoding(**schema["label"])
+        return cls(schema=Schema(tuple(codings), label, schema.get("numbered", False)), **fields)
 
     def columns(self, cells: Array) -> tuple[Column, ...]:
         """Stored cases as a table's columns."""
@@ -66,16 +69,16 @@ def cells_of(columns: tuple[Column, ...]) -> Array:
     return np.column_stack([column.values for column in columns]).astype("<f8")
 
 
-def filled_rows(frame: Any, id_name: str) -> Any:
-    """Without the rows that hold nothing, and with the ids in a column if they were the index."""
+def cases_in(frame: Any, id_name: str, label: object = None) -> tuple[Any, list[str]]:
+    """The rows that are cases, with the ids in a column if they were the index; and what is not."""
     names = [*map(heading, column_names(frame))]
     if heading(id_name) not in names and heading(id_name) in map(heading, frame.index.names):
         frame = frame.reset_index()
-    empty = np.ones(len(frame), dtype=bool)
-    for index in range(frame.shape[1]):
-        cells = frame.iloc[np.flatnonzero(empty), index]
-        empty[empty] = cells.isna() | cells.astype(str).str.strip().eq("")
-    return frame[~empty]
+    place = None if label is None else find_column("label", label, column_names(frame))
+    frame, notes = only_cases(frame[filled(frame)], place)
+    for note in notes:
+        warnings.warn(note, TableWarning, stacklevel=3)
+    return frame, notes
 
 
 def read_ids(frame: Any, name: str) -> tuple[Any, list[str]]:

@@ -136,7 +136,7 @@ def test_a_late_label_is_filed_under_its_own_item():
 
 def test_the_history_is_coded_as_the_table_and_is_not_scored():
     past = pd.DataFrame({"Status": ["LATE", "Good", None], "job": "b", "amount": [400, 300, 5]})
-    with pytest.warns(TableWarning, match=r"history: 1 row\(s\) without a label"):
+    with pytest.warns(TableWarning, match=r"history: 1 row without a label"):
         task = gym.make(APPLES, data=TABLE, history=past).unwrapped.task
     assert task.history.features == pytest.approx(TABLE.standardised([1, 3]))
     assert (task.history.labels.tolist(), task.horizon) == ([False, True], 4)
