@@ -36,7 +36,8 @@ def compare(
     costs: options.Costs = None,
     delay: options.Delay = None,
     data: Annotated[
-        str | None, Option(help="phishing, breast-cancer, or a CSV, TSV, Parquet or xlsx file.")
+        str | None,
+        Option(help="phishing, breast-cancer, or a file: text, a workbook, Parquet or ARFF."),
     ] = None,
     label: options.Label = None,
     positive: options.Positive = None,
@@ -55,6 +56,9 @@ def compare(
     jobs: options.Jobs = 1,
     scheduler: options.Scheduler = None,
     fresh: options.Fresh = False,
+    header: options.Header = None,
+    sheet: options.Sheet = None,
+    separator: options.Separator = None,
 ) -> None:
     """Compare agents, and the constant policies, on the same targets and streams."""
     from setlearn_agents.study.arguments import Reader
@@ -78,6 +82,9 @@ def compare(
         "drop": options.columns(drop) or None,
         "encoding": encoding,
         "decimal": decimal,
+        "header": header,
+        "sheet": sheet,
+        "separator": separator,
         "order": order,
     }
     typed = options.typed_arguments(context, flags, settings)

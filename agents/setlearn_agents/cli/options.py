@@ -44,6 +44,19 @@ Drop = Annotated[
     list[str] | None, Option(metavar="COLUMNS", help="Columns to leave out, separated by commas.")
 ]
 Decimal = Annotated[str | None, Option(help="The decimal mark, . or , if the file leaves it open.")]
+Header = Annotated[
+    bool | None,
+    Option(
+        "--header/--no-header",
+        help="Whether the file has a header. Without one, its columns are called 1, 2, ...",
+        show_default=False,
+    ),
+]
+Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet, if several could be meant.")]
+Separator = Annotated[
+    str | None,
+    Option(help="One character, or comma, semicolon, tab, bar or space.  [default: found]"),
+]
 Settings = Annotated[
     list[str] | None,
     Option(

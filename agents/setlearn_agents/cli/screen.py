@@ -33,11 +33,17 @@ def start(
     seed: Annotated[int, Option(help="The seed of its probes.")] = 0,
     encoding: options.Encoding = None,
     decimal: options.Decimal = None,
+    header: options.Header = None,
+    sheet: options.Sheet = None,
+    separator: options.Separator = None,
 ) -> None:
     """Make a screener. The past fixes its columns, and its labelled rows are the history."""
     from setlearn_agents.screener import Screener
 
-    frame = read_rows(past, label, texts=[id], **options.given(encoding=encoding, decimal=decimal))
+    reading = options.given(
+        encoding=encoding, decimal=decimal, header=header, sheet=sheet, separator=separator
+    )
+    frame = read_rows(past, label, texts=[id], **reading)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", TableWarning)  # what was read repeats them
         screener = Screener.create(
@@ -62,22 +68,28 @@ def decide(
     ] = None,
     encoding: options.Encoding = None,
     decimal: options.Decimal = None,
+    header: options.Header = None,
+    sheet: options.Sheet = None,
+    separator: options.Separator = None,
 ) -> None:
     """Accept or refuse each case. An id that is known gets its first decision again."""
     from setlearn_agents.report.sheets import csv_bytes
     from setlearn_agents.store.files import check_outputs, make_folder, write_atomically
 
-    screener, frame = _opened(file, applicants, encoding=encoding, decimal=decimal)
+    reading = options.given(
+        encoding=encoding, decimal=decimal, header=header, sheet=sheet, separator=separator
+    )
+    screener, frame = _opened(file, applicants, reading)
     if out:
         check_outputs(out.parent, {out.name: b",accept,chance,exploring\n"})
         make_folder(out.parent)
     decided = screener.decide(frame)
     decided.index = decided.index.map(tidy).rename(screener.terms.id)
-    sheet = csv_bytes(decided.round(6).reset_index(allow_duplicates=True))
+    written = csv_bytes(decided.round(6).reset_index(allow_duplicates=True))
     if out:
-        write_atomically(out, sheet)
+        write_atomically(out, written)
     else:
-        print(sheet.decode(), end="", flush=True)
+        print(written.decode(), end="", flush=True)
     counts = (
         f"accepted: {decided['accept'].sum():,}, of which exploring: {decided['exploring'].sum():,}"
     )
@@ -90,9 +102,15 @@ def record(
     outcomes: Annotated[Path, Argument(help="A table with the id and the label columns.")],
     encoding: options.Encoding = None,
     decimal: options.Decimal = None,
+    header: options.Header = None,
+    sheet: options.Sheet = None,
+    separator: options.Separator = None,
 ) -> None:
     """Take in outcomes, in any order. If one is wrong, none is kept."""
-    screener, frame = _opened(file, outcomes, encoding=encoding, decimal=decimal)
+    reading = options.given(
+        encoding=encoding, decimal=decimal, header=header, sheet=sheet, separator=separator
+    )
+    screener, frame = _opened(file, outcomes, reading)
     say(f"New outcomes: {screener.record(frame):,}.")
 
 
@@ -112,9 +130,9 @@ def status(
     say(f"{found}\n\nWrote {out}" if out else str(found))
 
 
-def _opened(file: Path, rows: Path, **reading: Any) -> tuple["Screener", Any]:
+def _opened(file: Path, rows: Path, reading: dict[str, Any]) -> tuple["Screener", Any]:
     from setlearn_agents.screener import Screener
 
     screener = Screener(file)
     id, schema = screener.terms.id, screener.terms.schema
-    return screener, read_rows(rows, id, like=schema, texts=[id], **options.given(**reading))
+    return screener, read_rows(rows, id, like=schema, texts=[id], **reading)

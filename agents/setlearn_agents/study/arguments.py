@@ -12,13 +12,14 @@ from gymnasium.envs.registration import EnvSpec
 from setlearn_agents.loading import load
 from setlearn_agents.study.environment_spec import check_names, parameters, typed_as
 from setlearn_gym import InputError, Table, TableWarning, read_matrix, read_table
-from setlearn_gym.checks import comma_list, read_flags, wrong
+from setlearn_gym.checks import comma_list, flag, read_flags, wrong
 from setlearn_gym.data import BUNDLED, as_table
 from setlearn_gym.data.files import read_rows
 from setlearn_gym.envs.users.pairs import read_pairs
 from setlearn_gym.limits import MAX_ITEMS, check_limit
 
-FILE_OPTIONS = ("encoding", "decimal")
+LAYOUT = ("header", "sheet", "separator")
+FILE_OPTIONS = ("encoding", "decimal", *LAYOUT)
 READING = ("label", "positive", "drop", *FILE_OPTIONS)  # how a table's file is read
 
 
@@ -49,14 +50,17 @@ class Reader:
             elif kind == "costs":
                 arguments[key] = [_number_or_text(part) for part in comma_list(value)]
             elif kind == "rows":
-                arguments[key] = self._rows(key, value, arguments, reading)
+                arguments[key] = self._rows(
+                    key, value, arguments, _like_data(value, typed, reading)
+                )
                 unused -= {*FILE_OPTIONS}
             elif kind == "function":
                 arguments[key] = load(key, value)
             elif kind == "pairs" or (kind == "matrix" and "." in value and ":" not in value[2:]):
-                read = read_pairs if kind == "pairs" else read_matrix
-                arguments[key] = self._read(read, value, encoding=reading.get("encoding", "utf-8"))
-                unused.discard("encoding")
+                read, takes = (read_pairs, LAYOUT) if kind == "pairs" else (read_matrix, ())
+                options = {name: reading[name] for name in ("encoding", *takes) if name in reading}
+                arguments[key] = self._read(read, value, **options)
+                unused -= {*options}
             elif kind == "table" and value not in BUNDLED:
                 arguments[key] = self._table(key, value, reading)
                 unused.clear()
@@ -78,8 +82,7 @@ class Reader:
         tables = [arguments.get(other) for other, kind in self.kinds.items() if kind == "table"]
         if not tables or tables[0] is None:
             raise InputError(f"{key} has the columns of a table; give data too")
-        options = {option: reading[option] for option in FILE_OPTIONS if option in reading}
-        return self._read(read_rows, name, like=as_table(tables[0]).reader, **options)
+        return self._read(read_rows, name, like=as_table(tables[0]).reader, **reading)
 
     def _path(self, name: str) -> Path:
         return self.folder / os.path.expanduser(name)  # noqa: PTH111  (it leaves an unknown ~user)
@@ -91,13 +94,22 @@ class Reader:
         return self._files[key]
 
 
+def _like_data(name: str, typed: Mapping[str, Any], reading: dict[str, Any]) -> dict[str, Any]:
+    """The options for a file of more rows: a sheet or separator holds only for files of a kind."""
+    kinds = {Path(name).suffix.lower(), Path(str(typed.get("data"))).suffix.lower() or None}
+    own = ("sheet", "separator") if len(kinds - {None}) > 1 else ()
+    return {key: reading[key] for key in FILE_OPTIONS if key in reading and key not in own}
+
+
 def _option(key: str, value: object) -> object:
     if key == "drop":
         columns = value if isinstance(value, list) else [value]
         if not all(isinstance(part, str | int) for part in columns):
             raise wrong(key, value, "a list of columns")
         return [*map(str, columns)]
-    if key in ("encoding", "decimal") and not isinstance(value, str):
+    if key == "header":
+        return flag(key, value)
+    if key in ("encoding", "decimal", "separator") and not isinstance(value, str):
         raise wrong(key, value, "text")
     if not isinstance(value, str | int | float):
         raise wrong(key, value, "one value")
