@@ -33,6 +33,8 @@ def main():
         for rows in (100_000, 1_000_000):
             write(path := Path(folder, f"{rows}.csv"), rows)
             times[rows], peak = in_fresh_process(seconds, load_and_run, path)
+        reading = seconds(read_table, path, "label") / seconds(pd.read_csv, path)
+    report("reading a million rows, to pandas.read_csv alone", reading)
     report("a million rows by 30 columns, peak memory in GB", peak, at_most=2)
     report("a million rows by 30 columns, seconds", times[1_000_000])
     report("cost of ten times the rows", times[1_000_000] / times[100_000])
