@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any
 
 import gymnasium as gym
@@ -104,7 +105,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         self.final_observation = observations
         if self.autoreset_mode is AutoresetMode.SAME_STEP:
             columns = (part.tolist() if part.ndim == 1 else part for part in observations.values())
-            each = (dict(zip(observations, row, strict=True)) for row in zip(*columns, strict=True))
+            each = map(dict, map(zip, repeat([*observations]), zip(*columns, strict=True)))
             info = self.for_all({"final_obs": np.fromiter(each, object), "final_info": info})
             observations, info = self._next_episode(), info | self._blank_info()
         return observations, rewards, ~never, never, info

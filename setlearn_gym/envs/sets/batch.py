@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
-from setlearn_gym.checks import Array, Mask, bits
+from setlearn_gym.checks import Array, bits
 from setlearn_gym.core.batch import Batch, BatchEnv
 from setlearn_gym.core.scene import RENDER_MODES
-from setlearn_gym.envs.sets.draws import Sets, WeightedSets
+from setlearn_gym.envs.sets.draws import sets_of
 from setlearn_gym.envs.sets.game import SetGame, share
+from setlearn_gym.envs.sets.words import Words
 
 
 class PrecisionRecallSetBatch(BatchEnv):
@@ -41,28 +42,35 @@ class PrecisionRecallSetBatch(BatchEnv):
         super().__init__(SetGame.from_arguments(locals()), num_envs, autoreset_mode, render_mode)
 
     def begin(self) -> Batch:
-        self._targets = self._sets(self.truth)
+        self._targets = sets_of(self.truth, self.game.weights)
         first = self.game.task.silence()
         return {key: np.full(self.num_envs, value) for key, value in first.items()}
 
     def play(self, actions: Any) -> tuple[Batch, Array, Batch]:
         game = self.game
         masks = bits("actions", actions, (self.num_envs, game.n_items))
-        played = self._sets(masks if game.all_available else masks & game.available)
+        played = sets_of(masks if game.all_available else masks & game.available, game.weights)
         return one_round(game, played, self._targets, self.np_random)
-
-    def _sets(self, masks: Mask) -> Sets | WeightedSets:
-        return Sets(masks) if self.game.weights is None else WeightedSets(masks, self.game.weights)
 
 
 def one_round(
     game: SetGame, played: Any, targets: Any, rng: np.random.Generator
 ) -> tuple[Batch, Array, Batch]:
-    """The observations, the rewards and the info, from two `Sets` or two `WeightedSets`."""
-    coins, recall_rolls, precision_rolls = rng.random((3, len(played.sizes)))
-    observations, rewards = game.feedback(
-        coins, *targets.draw(recall_rolls, played), *played.draw(precision_rolls, targets)
-    )
+    """The observations, the rewards and the info, from two `sets_of` the same kind."""
+    if isinstance(played, Words) and game.task.feedback != "both":  # only one draw is ever shown
+        coins = rng.random(len(played.sizes))
+        rolls = coins * 2**20  # the coin needs the first bits, and the roll takes the other 33
+        rolls -= np.floor(rolls)
+        source, other = played.swapped(targets, coins < game.recall_below)
+        recall = precision = source.draw(rolls, other)
+    else:
+        coins, recall_rolls, precision_rolls = rng.random((3, len(played.sizes)))
+        recall, precision = (
+            targets.draw(recall_rolls, played),
+            played.draw(precision_rolls, targets),
+        )
+    shown, rewards = game.feedback(coins, *recall, *precision)
+    observations = {key: part.astype(np.int64, copy=False) for key, part in shown.items()}
     hits = played.overlap(targets)
     info = {"precision": share(hits, played.sizes), "recall": share(hits, targets.sizes)}
     return observations, rewards, info

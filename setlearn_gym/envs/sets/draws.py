@@ -3,8 +3,16 @@
 import numpy as np
 
 from setlearn_gym.checks import Array, Mask
+from setlearn_gym.envs.sets.words import MAX_BITS, Words, packed
 
 _BLOCK = 512
+
+
+def sets_of(masks: Mask, weights: Array | None = None) -> "Words | Sets | WeightedSets":
+    if weights is not None:
+        return WeightedSets(masks, weights)
+    n = masks.shape[1]
+    return Words(packed(masks)[:, 0], n) if n <= MAX_BITS else Sets(masks)
 
 
 class Sets:
@@ -12,19 +20,12 @@ class Sets:
 
     def __init__(self, masks: Mask) -> None:
         self.masks = masks = np.ascontiguousarray(masks)
-        copies, n = masks.shape
-        # Packing one flat array is many times faster than packing row by row.
-        word = min(64, max(8, 1 << (n - 1).bit_length()))
-        padded = masks
-        if n % word:
-            padded = np.zeros((copies, n + -n % word), dtype=bool)
-            padded[:, :n] = masks
-        self.words = np.packbits(padded.ravel()).view(f"u{word // 8}").reshape(copies, -1)
+        self.words = packed(masks)
         self.sizes = _count(self.words)
         cells = masks.ravel().nonzero()[0]
         self._cells = cells if len(cells) else np.zeros(1, dtype=int)
         self._starts = self.sizes.cumsum() - self.sizes
-        self._rows = np.arange(0, masks.size, n)
+        self._rows = np.arange(0, masks.size, masks.shape[1])
         self._empty = self.sizes == 0
 
     def draw(self, rolls: Array, other: "Sets") -> tuple[Array, Mask]:
@@ -39,8 +40,8 @@ class Sets:
 
 
 def _count(words: Array) -> Array:
-    counts: Array = np.bitwise_count(words).astype(np.intp)
-    return counts[:, 0] if words.shape[1] == 1 else counts.sum(axis=1)
+    counts: Array = np.bitwise_count(words).sum(axis=1, dtype=np.intp)
+    return counts
 
 
 class WeightedSets:

@@ -71,7 +71,7 @@ class SetGame(ItemGame):
             "recall": (1.0, 1.0, 1.0, 1.0),
             "precision": (0.0, 0.0, 1.0, 1.0),
         }
-        self._recall_below, self._precision_from, self._recall_pay, self._precision_pay = rules[
+        self.recall_below, self._precision_from, self._recall_pay, self._precision_pay = rules[
             choice("feedback", feedback, rules)
         ]
         super().__init__(hypotheses, n_items, target, targets, noise, data)
@@ -122,7 +122,7 @@ class SetGame(ItemGame):
         A draw from an empty set has the item n and the bit 1.
         """
         none = self.n_items
-        recall, precision = coin < self._recall_below, coin >= self._precision_from
+        recall, precision = coin < self.recall_below, coin >= self._precision_from
         labelled = precision & (precision_item != none)
         observation = {
             "precision_item": either(precision, precision_item, none),
@@ -130,6 +130,8 @@ class SetGame(ItemGame):
             "recall_item": either(recall, recall_item, none),
         }
         recall_pays, precision_pays = recall & in_play, precision & in_target
+        if self._recall_pay == 1:  # one draw a round, which is paid in full
+            return observation, 1.0 * (recall_pays | precision_pays)
         return observation, self._recall_pay * recall_pays + self._precision_pay * precision_pays
 
     def loss(self, info: Mapping[str, Any]) -> Any:

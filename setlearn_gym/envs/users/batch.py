@@ -9,7 +9,7 @@ from setlearn_gym.checks import Array, bits
 from setlearn_gym.core.batch import Batch, BatchEnv
 from setlearn_gym.core.scene import RENDER_MODES
 from setlearn_gym.envs.sets.batch import one_round
-from setlearn_gym.envs.sets.draws import Sets
+from setlearn_gym.envs.sets.draws import sets_of
 from setlearn_gym.envs.users.game import UserGame
 
 
@@ -44,8 +44,8 @@ class ManyUserSetBatch(BatchEnv):
 
     def play(self, actions: Any) -> tuple[Batch, Array, Batch]:
         users = self.truth.users
-        played = Sets(bits("actions", actions, (self.num_envs, self.game.n_items)))
-        targets = Sets(self.truth.targets[np.arange(self.num_envs), users[self.round]])
+        played = sets_of(bits("actions", actions, (self.num_envs, self.game.n_items)))
+        targets = sets_of(self.truth.targets[np.arange(self.num_envs), users[self.round]])
         observations, rewards, info = one_round(self.game.each, played, targets, self.np_random)
         observations["user"] = users[min(self.round + 1, len(users) - 1)].copy()
         return observations, rewards, info

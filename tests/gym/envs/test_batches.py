@@ -8,6 +8,7 @@ from gymnasium.vector import AutoresetMode
 from scipy import stats
 
 from setlearn_gym import APPLES, SETS, InputError
+from setlearn_gym.envs.sets.draws import sets_of
 from setlearn_gym.wrappers import FeedbackHistory, RecordRegret, vector
 
 modes = pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
@@ -91,6 +92,29 @@ def test_set_feedback_has_the_single_environments_distribution(feedback, action)
         counts.append(seen)
     assert set(counts[0]) == set(counts[1])
     assert stats.chi2_contingency([[c[key] for key in counts[0]] for c in counts]).pvalue > 1e-3
+
+
+@pytest.mark.parametrize("n_items", [1, 9, 16, 17, 32, 40, 64, 65])
+def test_each_roll_draws_the_item_of_its_rank(n_items):
+    rng = np.random.default_rng(0)
+    ours, others = rng.random((2, 300, n_items)) < np.linspace(0, 1, 300)[:, None]
+    rolls = np.append(rng.random(299), np.nextafter(1, 0))
+    items, held = sets_of(ours).draw(rolls, sets_of(others))
+    for mask, other, roll, item, bit in zip(ours, others, rolls, items, held, strict=True):
+        expected = [*np.flatnonzero(mask), n_items][int(roll * mask.sum())]
+        assert (item, bit) == (expected, [*other, True][expected])
+
+
+@pytest.mark.parametrize("n_items", [20, 64])
+def test_the_item_drawn_does_not_depend_on_the_coin(n_items):
+    target, played = np.arange(n_items) % 3 == 0, np.arange(n_items) % 4 == 1
+    env = gym.make_vec(SETS, 50_000, n_items=n_items, target=target, recall_weight=0.3)
+    env.reset(seed=0)
+    shown = env.step(np.tile(played, (50_000, 1)))[0]
+    seen = [np.bincount(shown[kind])[:-1] for kind in ("recall_item", "precision_item")]
+    counts = np.concatenate([seen[0][target], seen[1][played]])
+    chances = [w / mask.sum() for w, mask in ((0.3, target), (0.7, played)) for _ in mask[mask]]
+    assert stats.chisquare(counts, 50_000 * np.array(chances)).pvalue > 1e-3
 
 
 def test_apples_have_the_closed_form_distribution():
