@@ -1,5 +1,7 @@
 """Families on a line of items, whose oracles are scans."""
 
+import math
+
 import numpy as np
 
 from setlearn_gym.checks import Array, Mask, whole_number
@@ -43,6 +45,15 @@ class Intervals(Indexed):
     def _first_index(self, starts: Array) -> Array:
         earlier: Array = starts * self.n_items - starts * (starts - 1) // 2
         return 1 + earlier
+
+    def member(self, index: int) -> Mask:
+        """`rows` for one index, at a tenth of the cost."""
+        mask = np.zeros(self.n_items, dtype=bool)
+        if index := self._index(index):
+            from_end = self.size - 1 - index
+            row = (math.isqrt(8 * from_end + 1) - 1) // 2
+            mask[self.n_items - 1 - row : self.n_items - from_end + row * (row + 1) // 2] = True
+        return mask
 
     def rows(self, indices: Array) -> Mask:
         # Counted from the end, the runs with one start form the rows of a triangle.

@@ -6,6 +6,7 @@ import numpy as np
 
 from setlearn_agents import bounds
 from setlearn_agents.sets.base import Feedback, SetAgent
+from setlearn_agents.sets.sum_tree import SumTree
 
 
 class EXP3(SetAgent):
@@ -17,23 +18,31 @@ class EXP3(SetAgent):
 
     refuses = ("score",)
     feedbacks = ("random", "both")
+    _weights: SumTree | None = None  # a learner that release 0.1 pickled has none
 
     def start(self) -> None:
         self.task.hypotheses.check_countable("EXP3")
         arms = self.task.hypotheses.size
         self.rate = math.sqrt(2 * math.log(arms) / (self.task.horizon * arms))
         self.log_weights = np.zeros(arms)
+        self._rescale()
         self._pull()
 
     def update(self, feedback: Feedback) -> None:
         self.log_weights[self.arm] -= self.rate * (1 - feedback.reward) / self.probability
+        if self._weights:
+            self._weights.set(self.arm, math.exp(self.log_weights[self.arm] - self._top))
+        if not self._weights or self._weights.total < 1e-100:
+            self._rescale()
         self._pull()
 
+    def _rescale(self) -> None:
+        self._top = self.log_weights.max()
+        self._weights = SumTree(np.exp(self.log_weights - self._top))
+
     def _pull(self) -> None:
-        weights = np.exp(self.log_weights - self.log_weights.max())
-        running = weights.cumsum()
-        self.arm = int(running.searchsorted(self.rng.random() * running[-1], side="right"))
-        self.probability = weights[self.arm] / running[-1]
+        assert self._weights
+        self.arm, self.probability = self._weights.draw(self.rng.random())
         self.play = self.task.hypotheses.member(self.arm)
 
     def bound(self) -> float:

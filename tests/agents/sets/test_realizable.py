@@ -125,6 +125,16 @@ def test_repeat_hands_on_both_draws_after_the_expected_wait(action, hold, reward
     assert np.mean([lesson[2] for lesson in lessons]) == pytest.approx(reward, abs=0.02)
 
 
+def test_exp3_draws_by_its_weights_even_when_all_would_underflow():
+    agent = EXP3()
+    for played, _ in enumerate(rounds(gym.make(SETS, n_items=3, horizon=400), agent, 0)):
+        agent.rate = 30
+        weights = np.exp(agent.log_weights - agent.log_weights.max())
+        assert agent.probability == pytest.approx(weights[agent.arm] / weights.sum()), played
+        agent.update(Feedback(None, None, False, 0.0, False))
+    assert agent.log_weights.max() < -1000
+
+
 def test_exp3s_first_update_on_paper():
     env, agent = gym.make(SETS, hypotheses=[[0, 1], [0, 1]], target=[0], horizon=4), EXP3()
     next(rounds(env, agent, 0))  # a loss of 1 at the chance 1/2, with η = sqrt(2 ln N / TN)
