@@ -1,18 +1,20 @@
 """EXP4.AT on the experts of Appendix F of Raman et al. (2024), without listing them."""
 
 import math
-from collections.abc import Iterator
+from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
 from setlearn_agents.apple.exp4at import ExpertTasting
 from setlearn_agents.online.gauge import gauges_of
 from setlearn_agents.online.soa import soa_says
-from setlearn_gym.checks import flag
+from setlearn_gym.checks import Array, Mask, flag
 from setlearn_gym.dimensions import leaves
 from setlearn_gym.limits import check_limit
 
 MAX_COVERED = 25_000
+_STAY_OR_FLIP = np.array([[0], [1]])
 
 State = tuple[int, int]  # a version space, and the flips made so far
 
@@ -40,35 +42,59 @@ class EXP4ATCover(ExpertTasting):
         self.max_flips = self.gauge(self.gauge.spaces.everyone)
         self.rounds_left = self.task.horizon
         self.tune(leaves(self.task.horizon, self.max_flips))
-        self.log_weights: dict[State, float] = {(self.gauge.spaces.everyone, 0): 0.0}
+        self._take_up({(self.gauge.spaces.everyone, 0): 0.0})
+
+    def _take_up(self, states: dict[State, float]) -> None:
+        """The experts whose version space is empty come first, so that their flips index them."""
+        states = (
+            dict.fromkeys(((0, flips) for flips in range(self.max_flips + 1)), -math.inf) | states
+        )
+        self.spaces = [members for members, _ in states]
+        self.flips = np.array([flips for _, flips in states])
+        self.log_weights = np.array([*states.values()])
+        self.says: Mask = np.zeros(0, dtype=bool)
 
     def support(self, item: int) -> float:
-        self.branches = list(self._branches(item))
-        log_futures = [
-            math.log(leaves(self.rounds_left - 1, self.max_flips - flips))
-            for flips in range(self.max_flips + 1)
-        ]
-        logs = np.array([weight + log_futures[state[1]] for state, _, weight in self.branches])
-        weights = np.exp(logs - logs.max())
-        return float(weights @ [says for _, says, _ in self.branches] / weights.sum())
+        self._branch(item)
+        logs = self.log_weights + self._log_futures().take(self.flips + _STAY_OR_FLIP)
+        stay, flip = np.exp(logs - logs.max())
+        return float((stay @ self.says + flip @ ~self.says) / (stay + flip).sum())
 
     def penalise(self, label: bool, penalty: float) -> None:
+        if not len(self.says):  # release 0.1 pickled it between a decision and its label
+            self._branch(self._item)
         self.rounds_left -= 1
-        self.log_weights = {}
-        for state, says, weight in self.branches:
-            weight -= penalty * (says != label)
-            if state in self.log_weights:
-                weight = float(np.logaddexp(weight, self.log_weights[state]))
-            self.log_weights[state] = weight
+        losses = penalty * (self.says != label)
+        free = self.flips < self.max_flips
+        flipped = self.log_weights - (penalty - losses)
+        self.log_weights -= losses
+        np.logaddexp.at(self.log_weights, self.heirs[free], flipped[free])
 
     def skip(self, item: int) -> None:
         self.penalise(False, 0.0)
 
-    def _branches(self, item: int) -> Iterator[tuple[State, bool, float]]:
-        """Where the experts of each state go, what they say, and their log weight."""
-        for (members, flips), weight in self.log_weights.items():
-            sides = self.gauge.spaces.split(members, item)
-            says = soa_says(self.gauge, *sides)
-            yield (sides[says], flips), says, weight
-            if flips < self.max_flips:
-                yield (sides[not says], flips + 1), not says, weight
+    def _branch(self, item: int) -> None:
+        """What SOA `says` in each state, and the state that is `heirs` to the experts who flip."""
+        ones = self.gauge.spaces.ones(item)
+        says, heirs = [members & ones != 0 for members in self.spaces], self.flips + 1
+        for state in [i for i, members in enumerate(self.spaces) if 0 != members & ones != members]:
+            sides = self.gauge.spaces.split(self.spaces[state], item)
+            says[state] = soa_says(self.gauge, *sides)
+            self.spaces[state] = sides[says[state]]
+            self.spaces.append(sides[not says[state]])
+            says.append(False)  # the new state has no weight until this round ends
+            self.flips = np.append(self.flips, heirs[state])
+            self.log_weights = np.append(self.log_weights, -math.inf)
+            heirs = np.append(heirs, 0)
+            heirs[state] = len(heirs) - 1
+        self.says, self.heirs = np.array(says), heirs
+
+    def _log_futures(self) -> Array:
+        """By the flips made so far, from none to one too many."""
+        ways = accumulate(math.comb(self.rounds_left - 1, k) for k in range(self.max_flips + 1))
+        return np.array([-math.inf, *map(math.log, ways)])[::-1]
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if isinstance(state.get("log_weights"), dict):  # as release 0.1 kept them
+            self._take_up(state["log_weights"])
