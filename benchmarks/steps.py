@@ -3,6 +3,7 @@
 import gymnasium as gym
 
 from harness import rates, report, stepper
+from setlearn_agents import make_agent, run_episode
 from setlearn_gym import APPLES, SETS
 from setlearn_gym.wrappers import vector
 
@@ -25,11 +26,26 @@ def batched():
             jobs[name, mode] = (stepper(gym.make_vec(name, COPIES, autoreset_mode=mode)), 1005)
     speed = rates(jobs)
     report(f"vector CartPole-v1, {COPIES} copies, steps a second", COPIES * speed["CartPole-v1"])
-    for name, target in ((APPLES, 3), (SETS, 0.5)):
+    for name, target in ((APPLES, 3), (SETS, 1.5)):
         for mode in ("NextStep", "SameStep"):
             ours = speed[name, mode]
             report(f"{name} {mode} / vector CartPole", ours / speed["CartPole-v1"], at_least=target)
             report(f"{name} {mode} / SyncVectorEnv", ours / speed[name, "sync"], at_least=20)
+
+
+def learners():
+    """A round is the agent's and the environment's, with the regret."""
+
+    def episodes(env, name):
+        return lambda rounds: [run_episode(env, make_agent(name), s) for s in range(rounds // 200)]
+
+    games = [("exp3", SETS, 32), ("exp3", SETS, 200), ("exp4at-cover", APPLES, 32)]
+    jobs = {(name, n): (episodes(gym.make(id, n_items=n), name), 4000) for name, id, n in games}
+    speed = rates(jobs | {"CartPole": (stepper(gym.make("CartPole-v1")), 20_000)})
+    for name, n in jobs:
+        report(
+            f"a round of {name} on {n} items, in CartPole steps", speed["CartPole"] / speed[name, n]
+        )
 
 
 def resets():
@@ -45,4 +61,5 @@ def resets():
 if __name__ == "__main__":
     single()
     batched()
+    learners()
     resets()
