@@ -1,7 +1,7 @@
 """Policies trained across episodes, beside `bayes` on the whole prior, and on held-out targets.
 
 It also measures the share of PPO's time that goes to the environment, and draws the figures of
-docs/theory-against-rl.md if given a folder.
+docs/theory-against-rl.md in the given folder, or else in results/.
 """
 
 import sys
@@ -108,8 +108,9 @@ def held_out(env_id):
         most = 1.25 if policy == "itemwise" else None
         report(f"{env_id}, {policy}: held-out regret / {RIVALS[env_id]}'s", ratio, at_most=most)
         report(f"{env_id}, {policy}: minutes", max(t["minutes"] for t in found), at_most=5)
-    if sys.argv[1:]:
-        draw(env_id, trials, Path(sys.argv[1], f"learning-{env_id}.png"))
+    folder = Path(sys.argv[1] if sys.argv[1:] else "results")
+    folder.mkdir(exist_ok=True)
+    draw(env_id, trials, folder / f"learning-{env_id}.png")
 
 
 def main():
