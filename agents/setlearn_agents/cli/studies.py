@@ -10,7 +10,7 @@ from typer import Argument, Option
 from setlearn_agents.cli import options
 from setlearn_agents.cli.output import progress_bar, say, show_table
 from setlearn_gym import InputError
-from setlearn_gym.checks import comma_list
+from setlearn_gym.checks import comma_list, counted
 
 if TYPE_CHECKING:
     from setlearn_agents.study import Study
@@ -39,13 +39,21 @@ def run(
     execute(plan, out, jobs, scheduler, fresh)
 
 
-def report(folder: Annotated[Path, Argument(metavar="DIR", help="A study's folder.")]) -> None:
+def report(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A study's folder.")],
+    pdf: Annotated[
+        bool, Option("--pdf", help="Also write regret.pdf, a page for each environment.")
+    ] = False,
+    latex: Annotated[bool, Option("--latex", help="Also write table.tex.")] = False,
+) -> None:
     """Write runs.csv, regret.png and report.html from the runs in a folder."""
     from setlearn_agents.study import open_study
 
     study = open_study(folder)
-    study.save(folder)
+    study.save(folder, pdf=pdf, latex=latex)
     show_study(study, folder)
+    if more := ["regret.pdf"] * pdf + ["table.tex"] * latex:
+        say(f"Wrote {' and '.join(more)} too")
 
 
 def execute(
@@ -73,7 +81,8 @@ def execute(
     show_study(study, out)
     if study.failures:
         print(
-            f"{study.failures:,} run(s) failed; the same command tries them again", file=sys.stderr
+            f"{counted(study.failures, 'run')} failed; the same command tries again",
+            file=sys.stderr,
         )
         raise typer.Exit(1)
 
@@ -81,13 +90,14 @@ def execute(
 def show_study(study: "Study", out: Path) -> None:
     from setlearn_agents.report.books import Books
     from setlearn_agents.report.summary import scorecards
+    from setlearn_agents.report.verdict import Verdict
 
     several = len(study.sections) > 1
     for section in study.sections:
         say(f"\n{section.environment.name}\n{section.comparator()}\n")
         show_table(section.table)
-        for index, note in enumerate(section.notes()):
-            say(note if index else f"\n{note}")
+        for index, note in enumerate([*filter(None, [Verdict.of(section)]), *section.notes()]):
+            say(f"{note}" if index else f"\n{note}")
         if (books := Books.of(section)) and not books.note:  # or it would repeat the mistakes
             say()
             show_table(books.table)

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from setlearn_agents.report import html
 from setlearn_agents.report.books import EXPLORING, Books, Effect
 from setlearn_agents.report.drawing import COLOURS, canvas, encode, legend_below, style
-from setlearn_agents.report.plots import MAX_LINES, Styles
+from setlearn_agents.report.plots import MAX_LINES, PAGE_WIDTH, Styles
 
 
 def books_html(books: Books, styles: Styles | None, heading: str = "h3") -> Iterator[str]:
@@ -34,7 +34,7 @@ def books_html(books: Books, styles: Styles | None, heading: str = "h3") -> Iter
 
 def _shares(books: Books, styles: Styles) -> bytes:
     policies = list(books.accounts)[:MAX_LINES]
-    with canvas(6.8, 2.8 + 0.13 * len(policies)) as sheet:
+    with canvas(PAGE_WIDTH, 2.6 + 0.13 * len(policies)) as sheet:
         axes = sheet.add_subplot(xlabel="cases so far", ylabel="share accepted", ylim=(-0.03, 1.03))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         lines = [axes.plot(*books.shares(name), **styles.get(name, style(0))) for name in policies]

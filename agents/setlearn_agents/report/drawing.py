@@ -1,4 +1,4 @@
-"""The look that all figures share. Nothing here touches pyplot or a user's settings."""
+"""The look that all figures share. Nothing here touches pyplot, or changes a user's settings."""
 
 import io
 import warnings
@@ -10,7 +10,8 @@ import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+from matplotlib.transforms import ScaledTranslation
 
 from setlearn_agents.report.text import plain
 
@@ -18,9 +19,11 @@ from setlearn_agents.report.text import plain
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 MARKERS = "os^DvPX*<>h"
 GREY = "#777777"
+IN_FULL = "{x:,.10g}"  # a number on an axis, with no power of ten in the corner
 _STYLE: Any = {
     "text.parse_math": False,  # a user's $ is a dollar
     "text.usetex": False,
+    "pdf.fonttype": 42,  # many journals refuse Type 3
     "svg.fonttype": "none",
     "svg.hashsalt": "setlearn",
     "axes.spines.top": False,
@@ -36,10 +39,16 @@ _STYLE: Any = {
 
 
 @contextmanager
+def styled(more: Any = ()) -> Iterator[None]:
+    with mpl.rc_context(_STYLE | dict(more)), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
+@contextmanager
 def canvas(width: float = 7, height: float = 4.4) -> Iterator[Figure]:
     """Draw and `encode` a figure inside this."""
-    with mpl.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with styled():
         yield Figure((width, height), layout="constrained")
 
 
@@ -59,17 +68,23 @@ def style(index: int) -> dict[str, Any]:
     }
 
 
-def legend_below(axes: Axes, entries: list[tuple[Any, str]]) -> None:
+def legend_below(axes: Axes, entries: list[tuple[Any, str]], **options: Any) -> None:
     """Matplotlib would drop a label that begins with an underscore, so set the texts afterwards."""
     if not entries:
         return
     handles, labels = zip(*entries, strict=True)
-    columns = 2 if max(map(len, labels)) < 42 else 1
-    legend = axes.legend(
-        handles, ["."] * len(labels), loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=columns
+    drop = ScaledTranslation(
+        0, -3.3 * axes.xaxis.label.get_fontproperties().get_size() / 72, axes.figure.dpi_scale_trans
     )
+    below: dict[str, Any] = {
+        "loc": "upper center",
+        "bbox_to_anchor": (0.5, 0),
+        "bbox_transform": axes.transAxes + drop,
+        "ncols": 2 if max(map(len, labels)) < 34 else 1,
+    }
+    legend = axes.legend(handles, ["."] * len(labels), **below | options)
     for text, label in zip(legend.get_texts(), labels, strict=True):
-        text.set_text(label if len(label) < 80 else f"{label[:77]}...")
+        text.set_text(label if len(label) < 80 or "\n" in label else f"{label[:77]}...")
 
 
 def log_scale(axes: Axes, which: str) -> None:
@@ -79,5 +94,5 @@ def log_scale(axes: Axes, which: str) -> None:
         axis = getattr(axes, f"{name}axis")
         low, high = axis.get_view_interval()
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
-        axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
+        axis.set_major_formatter(StrMethodFormatter(IN_FULL))
         axis.set_minor_formatter(NullFormatter())

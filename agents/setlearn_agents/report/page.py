@@ -10,7 +10,8 @@ from setlearn_agents.report.html import page, picture, table, tag
 from setlearn_agents.report.plots import Styles, regret_picture, sweep_picture
 from setlearn_agents.report.summary import Section, scorecards
 from setlearn_agents.report.sweeps import find_sweeps
-from setlearn_agents.store.records import Manifest, Run
+from setlearn_agents.report.verdict import Verdict, overview, tally
+from setlearn_agents.store.records import Description, Manifest, Run
 
 MAX_FIGURES = 24  # of each kind; past it an environment has its tables only
 
@@ -22,15 +23,47 @@ def render_report(
     results: Iterable[Run],
     remarks: list[str],
 ) -> str:
-    body = [tag("p", remark, "note") for remark in remarks]
+    body = [*_answer(sections, remarks)]
     if len(sections) > 1:
         body += [tag("h2", "Scorecard"), tag("p", "Mean regret; lower is better.")]
         body += map(table, scorecards(sections))
     body += _sweeps(sections, styles)
     for index, section in enumerate(sections):
+        if len(sections) > 1:
+            body += [tag("h2", section.environment.name), tag("p", _verdict(section))]
+        elif len(body) > 1 + len(remarks) or section.environment.name != manifest.title:
+            name = section.environment.name
+            body.append(tag("h2", "Regret by round" if name == manifest.title else name))
         body += _section(section, styles if index < MAX_FIGURES else None)
     body += _settings(manifest, results)
     return page(manifest.title, body)
+
+
+def notebook_html(sections: list[Section], remarks: list[str]) -> str:
+    body = [*_answer(sections, remarks)]
+    for section in sections[:MAX_FIGURES]:
+        body += [tag("h4", section.environment.name), *_ranking(section)]
+    # Without these classes, a notebook would typeset a name between dollar signs.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(body)}</div>'
+
+
+def _answer(sections: list[Section], remarks: list[str]) -> Iterator[str]:
+    verdicts = [*filter(None, map(Verdict.of, sections))]
+    several = len(sections) > 1 and verdicts
+    yield tag("p", tally(verdicts) if several else _verdict(sections[0]), "answer")
+    yield from (tag("p", remark, "note") for remark in remarks)
+    if several:
+        yield table(overview(verdicts), texts=4)
+
+
+def _verdict(section: Section) -> str:
+    return str(Verdict.of(section) or "There is no answer yet.")
+
+
+def _ranking(section: Section) -> Iterator[str]:
+    yield table(section.table)
+    yield tag("p", section.comparator())
+    yield from (tag("p", note, "note") for note in section.notes())
 
 
 def _sweeps(sections: list[Section], styles: Styles) -> Iterator[str]:
@@ -47,12 +80,10 @@ def _sweeps(sections: list[Section], styles: Styles) -> Iterator[str]:
 
 def _section(section: Section, styles: Styles | None) -> Iterator[str]:
     environment = section.environment
-    yield tag("h2", environment.name)
-    yield tag("p", section.comparator())
     if styles:
-        yield picture(regret_picture([section], styles, "svg"), "Each agent's regret, by round")
-    yield table(section.table)
-    yield from (tag("p", note, "note") for note in section.notes())
+        curves = regret_picture([section], styles, "svg", named=False)
+        yield picture(curves, "Each agent's regret, by round")
+    yield from _ranking(section)
     if len(section.rows) > 1:
         yield "<details open>" if len(section.rows) < 6 else "<details>"
         yield tag("summary", "Paired differences in regret")
@@ -73,15 +104,14 @@ def _settings(manifest: Manifest, results: Iterable[Run]) -> Iterator[str]:
     ]
     lines = {
         part.name: [
-            part.name,
-            part.source,
+            _name(part, manifest.title),
             ", ".join(f"{k}={v}" for k, v in part.arguments.items())
             or part.about.partition("\n")[0]
             or "defaults",
         ]
         for part in parts
     }
-    yield table([["name", "what", "arguments"], *lines.values()], texts=3)
+    yield table([["name", "arguments"], *lines.values()], texts=2)
     if manifest.source:
         yield "<details>" + tag("summary", "The study file")
         yield tag("pre", manifest.source) + "</details>"
@@ -98,3 +128,9 @@ def _settings(manifest: Manifest, results: Iterable[Run]) -> Iterator[str]:
         f"{name} {' and '.join(sorted(found))}" for name, found in versions.items()
     )
     yield tag("p", f"Seeds: {shown}. Bands and intervals are over seeds. Run with {packages}.")
+
+
+def _name(part: Description, title: str) -> str:
+    if part.name != part.source:
+        return f"{part.name} ({part.source})"
+    return "the environment" if part.name == title else part.name

@@ -5,13 +5,24 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
-from setlearn_agents.report.drawing import GREY, canvas, encode, legend_below, log_scale, style
+from setlearn_agents.report.drawing import (
+    GREY,
+    IN_FULL,
+    canvas,
+    encode,
+    legend_below,
+    log_scale,
+    style,
+)
 from setlearn_agents.report.statistics import margin
 from setlearn_agents.report.summary import Runs, Section, figure
 from setlearn_agents.report.sweeps import Sweep
+from setlearn_agents.report.text import plain
 from setlearn_agents.store.records import PRETRAINED
 
+PAGE_WIDTH = 5.6  # inches; any wider, and a phone shows its words too small
 MAX_PANELS = 12
 MAX_LINES = 14
 DASHES = ("--", "-.", (0, (5, 2, 1, 2, 1, 2)))
@@ -30,38 +41,48 @@ def styles_for(sections: list[Section]) -> Styles:
     return styles
 
 
-def regret_picture(sections: list[Section], styles: Styles, kind: str = "png") -> bytes:
+def regret_picture(
+    sections: list[Section], styles: Styles, kind: str = "png", named: bool = True
+) -> bytes:
     """A panel for each of the first environments."""
     shown = sections[:MAX_PANELS]
     columns = math.ceil(math.sqrt(len(shown) * 0.75))
     rows = math.ceil(len(shown) / columns)
     lines = min(MAX_LINES, max(len(section.rows) for section in shown))
-    with canvas(6.8 * columns, (3.9 + 0.13 * lines) * rows) as sheet:
+    with canvas((6.8 if named else PAGE_WIDTH) * columns, (3.4 + 0.13 * lines) * rows) as sheet:
         for index, section in enumerate(shown):
-            _curves(sheet.add_subplot(rows, columns, index + 1), section, styles)
+            _curves(sheet.add_subplot(rows, columns, index + 1), section, styles, named)
         if len(sections) > len(shown):
             sheet.suptitle(f"The first {len(shown)} of {len(sections)} environments")
         return encode(sheet, kind)
 
 
-def _curves(axes: Axes, section: Section, styles: Styles) -> None:
-    title = section.environment.name
-    if (
-        title == section.environment.source
-        and section.rows
-        and section.rows[0].results[0].hypotheses
-    ):
-        data = section.environment.arguments.get("data")
-        title += f": {f'{data}, ' if data else ''}{section.rows[0].results[0].hypotheses}"
-    axes.set(title=title, xlabel="round", ylabel="regret (mean and 95% interval)")
-    entries: list[tuple[Any, str]] = []
+def _curves(axes: Axes, section: Section, styles: Styles, named: bool) -> None:
+    environment, rows = section.environment, section.rows[:MAX_LINES]
+    parts = [environment.name] * named
+    if environment.name == environment.source and rows and (kind := rows[0].results[0].hypotheses):
+        data = environment.arguments.get("data")
+        parts.append(f"{data}, {kind}" if data else kind)
+    axes.set(title=": ".join(parts), xlabel="round", ylabel="regret (mean and 95% interval)")
+    entries = list(zip(draw_curves(axes, section, styles), map(_label, rows), strict=True))
+    low, high = axes.get_ylim()
+    for row in rows:
+        if row.bound is not None and row.bound <= 3 * high:
+            line = axes.axhline(row.bound, color=styles[row.agent.name]["color"], linestyle=":")
+            entries.append((line, f"bound for {row.agent.name}"))
+            axes.set_ylim(top=max(axes.get_ylim()[1], row.bound + 0.1 * (row.bound - low)))
+    legend_below(axes, entries)
+
+
+def draw_curves(axes: Axes, section: Section, styles: Styles) -> list[Any]:
+    """The lines of the best agents' mean regrets, with their 95% bands."""
+    lines: list[Any] = []
     reach = [0.0]
     for row in section.rows[:MAX_LINES]:
         rounds, curves = row.results[0].rounds, np.array([result.curve for result in row.results])
         mean, band = curves.mean(axis=0), np.nan_to_num(margin(curves))
-        look = styles[row.agent.name]
-        (line,) = axes.plot(rounds, mean, markevery=(0.1 + len(entries) % 5 / 40, 0.2), **look)
-        entries.append((line, _label(row)))
+        look, marks = styles[row.agent.name], (0.1 + len(lines) % 5 / 40, 0.2)
+        lines += axes.plot(rounds, mean, markevery=marks, label=plain(row.agent.name), **look)
         # A beaten baseline has no band and may run off the top, or it would drown the learners.
         if not row.is_baseline or row is section.rows[0]:
             axes.fill_between(
@@ -69,15 +90,12 @@ def _curves(axes: Axes, section: Section, styles: Styles) -> None:
             )
             reach += [(mean - band).min(), (mean + band).max()]
         axes.set_xlim(0, rounds[-1])
-
     low, high = min(reach), max(*reach, 1e-3)
-    for row in section.rows[:MAX_LINES]:
-        if row.bound is not None and row.bound <= 3 * max(reach):
-            line = axes.axhline(row.bound, color=styles[row.agent.name]["color"], linestyle=":")
-            entries.append((line, f"bound for {row.agent.name}"))
-            high = max(high, row.bound)
     axes.set_ylim(low - 0.04 * (high - low), high + 0.1 * (high - low))
-    legend_below(axes, entries)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(IN_FULL)
+    axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 2.5, 5, 10], integer=True))
+    return lines
 
 
 def _label(row: Runs) -> str:
@@ -88,8 +106,8 @@ def _label(row: Runs) -> str:
 def sweep_picture(sweep: Sweep, styles: Styles, kind: str = "png") -> bytes:
     """An axis is logarithmic unless it has a value that is not positive."""
     lines = dict(list(sweep.lines.items())[:MAX_LINES])
-    with canvas(6.8, 3.9 + 0.13 * len(lines)) as sheet:
-        axes = sheet.add_subplot(title=sweep.title, xlabel=sweep.argument, ylabel="mean regret")
+    with canvas(PAGE_WIDTH, 3.4 + 0.13 * len(lines)) as sheet:
+        axes = sheet.add_subplot(xlabel=sweep.argument, ylabel="mean regret")
         entries = []
         for index, (agent, points) in enumerate(lines.items()):
             values = sorted(points)

@@ -10,12 +10,13 @@ import numpy as np
 
 from setlearn_agents.report.statistics import bootstrap, margin
 from setlearn_agents.store.records import CONSTANT, PRETRAINED, YARDSTICK, Description, Run
+from setlearn_gym.checks import counted
 
 
 def figure(value: float | None, signed: bool = False) -> str:
     if value is None or math.isnan(value):
         return ""
-    digits = 1 if abs(value) >= 10 else 2
+    digits = int(abs(value) < 10) + (abs(value) < 10_000)
     return f"{round(value, digits) + 0.0:{'+' * signed},.{digits}f}"  # adding 0.0 turns -0.0 to 0.0
 
 
@@ -97,7 +98,7 @@ class Section:
         return (
             f"Comparator: {first.comparator_phrase}, {which}, "
             f"with {first.score_format.format(score)}{mean}. "
-            f"T = {first.rounds[-1]:,}; {len(results):,} seed(s)."
+            f"T = {first.rounds[-1]:,}; {counted(len(results), 'seed')}."
         )
 
     @cached_property
@@ -147,8 +148,8 @@ class Section:
             elif len(lead) > 1 and np.mean(lead) + margin(lead) >= 0:
                 yield f"The lead over the constant policy {name} is within its 95% interval."
         for agent, failed in self.failures:
-            first = failed[0]
-            yield f"{agent.name} failed in {len(failed):,} run(s). Seed {first.seed}: {first.error}"
+            first, runs = failed[0], counted(len(failed), "run")
+            yield f"{agent.name} failed in {runs}. Seed {first.seed}: {first.error}"
 
     @staticmethod
     def difference(one: Runs, other: Runs) -> list[float]:

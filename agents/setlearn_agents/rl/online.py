@@ -13,7 +13,7 @@ from setlearn_agents.registry import line_up_of
 from setlearn_agents.rl.isolation import isolated
 from setlearn_agents.rl.settings import online_settings
 from setlearn_gym import InputError
-from setlearn_gym.checks import choice, read_flags
+from setlearn_gym.checks import choice, counted, read_flags
 from setlearn_gym.limits import check_limit
 from setlearn_gym.wrappers import Episode
 from setlearn_gym.wrappers.inner import single_env
@@ -52,7 +52,8 @@ class OnlineLearner:
         view = line_up_of(task).view(task, self.view)
         env = view.wrap(env, self.name)
         if task.delay:
-            message = f"gets each reward {task.delay:,} rounds late, and is not told what earned it"
+            late = counted(task.delay, "round")
+            message = f"gets each reward {late} late, and is not told what earned it"
             warnings.warn(message, stacklevel=2)
         settings = online_settings(self.name, view, task.horizon) | self.params
         policy = {"net_arch": settings.pop("net_arch"), **settings.pop("policy_kwargs", {})}

@@ -21,16 +21,18 @@ def make_folder(path: Path) -> None:
         raise InputError(f"cannot make the folder {path}: {cause}") from None
 
 
-def check_outputs(folder: Path, marks: Mapping[str, bytes | None], vouched: bool = False) -> None:
+def check_outputs(
+    folder: Path, marks: Mapping[str, bytes | None], vouched: bool = False, reach: int | None = 400
+) -> None:
     """Refuse to replace a file that we did not write.
 
-    Each of ours has its mark near its start. One without a mark is ours if another is, or if the
-    caller has `vouched` for the folder.
+    Each of ours has its mark within `reach` of its start. One without a mark is ours if another
+    is, or if the caller has `vouched` for the folder.
     """
     starts = {}
     for name in marks:
         with suppress(OSError), (folder / name).open("rb") as file:
-            starts[name] = file.read(400)
+            starts[name] = file.read(reach)
     ours = {name for name, start in starts.items() if (mark := marks[name]) and mark in start}
     for name, start in starts.items():
         if start and name not in ours and (marks[name] or not (ours or vouched)):

@@ -173,7 +173,8 @@ def open_study(folder: Folder) -> Study:
     if lacking := len({entry.key for entry in manifest.entries}) * len(manifest.seeds) - len(
         results
     ):
-        remarks.append(f"{lacking:,} run(s) are missing; to finish them, run: {manifest.command}")
+        runs = "1 run is" if lacking == 1 else f"{lacking:,} runs are"
+        remarks.append(f"{runs} missing; to finish the study, run: {manifest.command}")
     return Study(manifest, results, remarks)
 
 

@@ -3,17 +3,23 @@
 import os
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from setlearn_agents.report.books import Books
+from setlearn_agents.report.latex import MARK, latex_table
 from setlearn_agents.report.sheets import csv_bytes
 from setlearn_agents.report.summary import Runs, Section
 from setlearn_agents.report.text import plain, text_table
-from setlearn_agents.store.files import write_atomically
+from setlearn_agents.report.verdict import Verdict
+from setlearn_agents.store.files import check_outputs, write_atomically
 from setlearn_agents.store.records import Manifest, Pairing, Run
 from setlearn_agents.store.store import Store
+from setlearn_gym.checks import choice
 
 _MORE = ("best_score", "bound", "kind", "training_steps", "error")
 
@@ -86,15 +92,63 @@ class Study:
         return frame if any(s.yardstick for s in self.sections) else frame.drop(columns="gap")
 
     @property
+    def curves(self) -> pd.DataFrame:
+        """A row for each `environment`, `agent`, `seed` and `round`, with the `regret` so far.
+
+        A curve has up to 200 rounds, the last among them. A run that failed has none.
+        """
+        pairs = [(entry, result) for entry, results in self._entries() for result in results]
+        runs = pd.DataFrame(
+            [(entry.environment.name, entry.agent.name, result.seed) for entry, result in pairs],
+            columns=["environment", "agent", "seed"],
+        )
+        rows = runs.index.repeat([len(result.curve) for _, result in pairs])
+        return (
+            runs.loc[rows]
+            .reset_index(drop=True)
+            .assign(
+                round=np.fromiter(chain.from_iterable(run.rounds for _, run in pairs), np.int64),
+                regret=np.fromiter(chain.from_iterable(run.curve for _, run in pairs), float),
+            )
+        )
+
+    def plot(self, ax: Any = None, *, environment: str | None = None) -> Any:
+        """Draw mean regret by round, with 95% bands, and return the Matplotlib axes.
+
+        Without `ax` it makes a figure as wide as one column of a paper. A study of several
+        environments gives an array of axes, and takes one too, unless `environment` names one.
+        """
+        from setlearn_agents.report.paper import plot
+
+        by_name = {section.environment.name: section for section in self.sections}
+        names = by_name if environment is None else [choice("environment", environment, by_name)]
+        return plot(self.sections, [by_name[name] for name in names], ax)
+
+    def to_latex(self) -> str:
+        """A `tabular` of mean regrets with their 95% margins. It needs no package."""
+        return latex_table(self.sections)
+
+    @property
     def failures(self) -> int:
         return sum(bool(result.error) for result in self.results.values())
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write runs.csv, regret.png and report.html."""
+    def save(
+        self, folder: str | os.PathLike[str], *, pdf: bool = False, latex: bool = False
+    ) -> None:
+        """Write runs.csv, regret.png and report.html; for a paper, regret.pdf and table.tex too."""
         from setlearn_agents.report.page import render_report
         from setlearn_agents.report.plots import regret_picture, styles_for
 
         Store(folder).check_folder()
+        if latex:
+            check_outputs(Path(folder), {"table.tex": MARK.encode()})
+        if pdf:
+            from setlearn_agents.report.paper import CREATOR, regret_pdf
+
+            check_outputs(Path(folder), {"regret.pdf": f"({CREATOR})".encode()}, reach=None)
+            write_atomically(Path(folder, "regret.pdf"), regret_pdf(self.sections))
+        if latex:
+            write_atomically(Path(folder, "table.tex"), self.to_latex().encode())
         styles = styles_for(self.sections)
         write_atomically(Path(folder, "runs.csv"), csv_bytes(self.runs))
         write_atomically(Path(folder, "regret.png"), regret_picture(self.sections, styles))
@@ -103,11 +157,17 @@ class Study:
         )
         write_atomically(Path(folder, "report.html"), page.encode())
 
+    def _repr_html_(self) -> str:
+        from setlearn_agents.report.page import notebook_html
+
+        return notebook_html(self.sections, self.remarks)
+
     def __str__(self) -> str:
         blocks = []
         for section in self.sections:
             lines = [section.environment.name, section.comparator(), text_table(section.table)]
-            blocks.append("\n".join([*lines, *section.notes()]))
+            verdict = [str(found)] if (found := Verdict.of(section)) else []
+            blocks.append("\n".join([*lines, *verdict, *section.notes()]))
             if (books := Books.of(section)) and not books.note:  # or it would repeat the mistakes
                 blocks.append(text_table(books.table))
         return plain("\n\n".join(blocks + self.remarks))

@@ -88,7 +88,7 @@ def test_a_failed_run_is_recorded_and_tried_again(jobs, tmp_path, monkeypatch):
     )
     monkeypatch.setenv("FLAKY", "no apples today")
     process = start(*command, cwd=tmp_path)
-    assert "own_agents:Flaky failed in 2 run(s)" in process.communicate()[0]
+    assert "own_agents:Flaky failed in 2 runs" in process.communicate()[0]
     assert process.returncode == 1
     runs = pd.read_csv(tmp_path / "results/runs.csv")
     assert (
@@ -114,7 +114,7 @@ def test_an_agent_that_ends_its_process_fails_alone(name, jobs, tries, tmp_path)
     for _ in range(tries):
         process = start(*command, "--jobs", jobs, cwd=tmp_path)
         said = process.communicate()[0]
-    assert f"own_agents:{name} failed in 1 run(s). Seed 0: its process ended with status 1" in said
+    assert f"own_agents:{name} failed in 1 run. Seed 0: its process ended with status 1" in said
     assert process.returncode == 1
     assert pd.read_csv(tmp_path / "results/runs.csv")["regret"].notna().sum() == 3
 
@@ -130,7 +130,7 @@ def test_killed_at_random_moments_and_resumed(jobs, undisturbed, tmp_path):
         time.sleep(chance.random() / 50)
         os.killpg(process.pid, signal.SIGKILL)
         process.communicate()
-    assert "run(s) are missing" in str(open_study(tmp_path))
+    assert " missing; to finish the study" in str(open_study(tmp_path))
     start(*SLOW, "--out", tmp_path).communicate()
     assert figures(tmp_path) == undisturbed
 

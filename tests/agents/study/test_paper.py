@@ -1,0 +1,151 @@
+import re
+from pathlib import Path
+
+import gymnasium as gym
+import matplotlib as mpl
+import pytest
+from matplotlib import pyplot
+from matplotlib.figure import Figure
+
+from setlearn_agents import EXP4AT, compare, run_episode
+from setlearn_agents.report.latex import escape
+from setlearn_agents.report.summary import Runs, Section
+from setlearn_agents.report.verdict import Verdict, tally
+from setlearn_agents.store.records import ONLINE, YARDSTICK, Description, Run
+from setlearn_agents.study import open_study
+from setlearn_gym import APPLES, InputError
+
+NAME = "_$x^$ <b>"
+TWO = f'seeds = 2\nagents = ["always-0"]\n[[environments]]\nid = "{APPLES}"\nsweep.horizon = [5, 9]'
+
+
+@pytest.fixture(scope="module")
+def study():
+    agents = {NAME: "exp4at", "version-space": "version-space", "always-1": "always-1"}
+    return compare(APPLES, agents, 3, stream=([0, 1, 2, 3], [0, 0, 1, 1]), n_items=4)
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    pyplot.close("all")
+
+
+def test_curves_hold_each_runs_regret_by_round():
+    curves = compare(APPLES, ["exp4at"], 2, horizon=30).curves
+    assert list(curves) == ["environment", "agent", "seed", "round", "regret"]
+    own = curves.query("agent == 'exp4at' and seed == 1 and round > 0")
+    episode = run_episode(gym.make(APPLES, horizon=30), EXP4AT(), 1)
+    assert own["round"].tolist() == list(range(1, 31))
+    assert own["regret"].tolist() == episode.regret_curve.tolist()
+
+
+def test_the_plot_fits_a_column_and_needs_no_colour(study):
+    before = dict(mpl.rcParams)
+    axes = study.plot()
+    assert axes.figure.get_figwidth() <= 3.3
+    assert len({(line.get_marker(), line.get_linestyle()) for line in axes.lines}) == len(
+        axes.lines
+    )
+    (always,) = (line for line in axes.lines if line.get_label() == "always-1")
+    assert always.get_ydata()[-4:].tolist() == [1, 2, 2, 2]
+    assert dict(mpl.rcParams) | {"backend": 0} == before | {"backend": 0}
+
+
+def test_the_plot_goes_on_the_given_axes_and_names_stay_text(study, tmp_path):
+    axes = Figure().add_subplot()
+    assert study.plot(axes) is axes
+    assert NAME in [text.get_text() for text in axes.get_legend().get_texts()]
+    axes.figure.savefig(tmp_path / "a.svg")  # as mathematics, the name would not parse
+
+
+def test_several_environments_get_a_panel_and_a_page_each(setlearn):
+    Path("study.toml").write_text(TWO)
+    setlearn("run", "study.toml")
+    study = open_study("results")
+    assert [axes.get_xlim()[1] for axes in study.plot()] == [5, 9]
+    assert study.plot(environment=f"{APPLES} (horizon=9)").get_xlim()[1] == 9
+    with pytest.raises(InputError, match="2 environments; choose one with environment="):
+        study.plot(Figure().add_subplot())
+    for _ in range(2):
+        assert setlearn("report", "results", "--pdf", "--latex").returncode == 0
+    pdf = Path("results/regret.pdf").read_bytes()
+    assert re.findall(rb"/MediaBox \[ 0 0 (\d+)", pdf) == [b"234"] * 2  # 3.25 inches
+    assert not re.search(rb"/Subtype /(Image|Type3)", pdf)
+    assert Path("results/table.tex").read_text(encoding="utf-8") == study.to_latex()
+
+
+@pytest.mark.parametrize("name", ["regret.pdf", "table.tex"])
+def test_a_users_own_file_is_not_replaced(name, setlearn):
+    compare(APPLES, ["always-1"], 1, horizon=5, out="out")
+    Path("out", name).write_text("mine")
+    done = setlearn("report", "out", "--pdf", "--latex")
+    assert (done.returncode, Path("out", name).read_text()) == (2, "mine")
+
+
+def test_the_latex_table_on_paper(study):
+    lines = study.to_latex().splitlines()
+    assert r"always-1 & $2.00 \pm 0.00$ & 3 &  \\" in lines
+    assert any(line.startswith(r"\_\$x\textasciicircum{}\$ \textless{}b") for line in lines)
+
+
+@pytest.mark.parametrize(
+    ("name", "written"),
+    [
+        (r"\input{a}", r"\textbackslash{}input\{a\}"),
+        ("[1] a&b #2", r"{[}1] a\&b \#2"),
+        ("*a~\n\nb", r"{*}a\textasciitilde{} b"),
+    ],
+)
+def test_a_name_stays_text_in_latex(name, written):
+    assert escape(name) == written
+
+
+def test_a_notebook_shows_the_table_with_names_as_text(study):
+    shown = study._repr_html_()
+    assert ("<table>" in shown, "_$x^$ &lt;b&gt;" in shown, "<b>" in shown) == (True, True, False)
+
+
+def test_the_report_opens_with_its_answer_and_has_its_title_once(study, tmp_path):
+    study.save(tmp_path)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8").partition("<main>")[2]
+    title, answer, *rest = filter(None, map(str.strip, re.split("<[^>]*>", page)))
+    assert (title, title in rest, "(s)" in page) == (APPLES, False, False)
+    assert "version-space" in answer
+    assert "a mean regret of" in answer
+
+
+def verdict(**regrets):
+    rows = [
+        Runs(
+            Description(name, name, {}, {}),
+            [
+                Run("", seed, 0, {}, regret=value, kind=YARDSTICK if name == "bayes" else ONLINE)
+                for seed, value in enumerate(values)
+            ],
+        )
+        for name, values in regrets.items()
+    ]
+    return Verdict.of(Section(Description("e", "e", {}, {}), rows, []))
+
+
+@pytest.mark.parametrize(
+    ("regrets", "said"),
+    [
+        # Leads of 4, 5 and 6 have the margin t(2) / sqrt(3) = 4.303 / 1.732, though a varies more.
+        ({"a": [0, 50, 100], "b": [4, 55, 106]}, "leads b by 5.00 ± 2.48. The 3 seeds settle it"),
+        ({"a": [0, 0, 0], "b": [1, 2, 3]}, "do not settle it: b could be as good"),
+        ({"a": [0, 0, 0], "b": [1, 1, 1], "c": [-1, 0, 90]}, "not settle it: c could be as good"),
+        ({"a": [0], "b": [9]}, "by 9.00. One seed cannot settle it"),
+        ({"a": [1, 2], "b": [1, 2]}, "It is a tie"),
+        ({"a": [1, 2]}, "With no rival, a has a mean regret of 1.50"),
+        ({"bayes": [0, 0], "a": [1, 1], "b": [3, 3]}, "The winner is a, "),
+    ],
+)
+def test_the_answer_says_whether_the_seeds_settle_it(regrets, said):
+    assert said in str(verdict(**regrets))
+
+
+def test_the_answer_of_several_environments_counts_only_what_is_settled():
+    verdicts = [verdict(a=[0, 0], b=[1, 1]), verdict(b=[0, 0], a=[0, 1])]
+    assert tally(verdicts) == "The seeds settle 1 of 2 environments, at 95%: a wins 1."
