@@ -1,3 +1,4 @@
+import copy
 import math
 from itertools import combinations
 
@@ -86,3 +87,15 @@ def test_the_cover_keeps_few_states_for_very_many_experts():
     env = gym.make(APPLES, n_items=63, horizon=3000, noise=0.1)
     assert max(len(agent.log_weights) for _ in rounds(env, agent, 0)) <= 64 + 6 + 1
     assert agent.n_experts == sum(math.comb(3000, flips) for flips in range(7))
+
+
+def test_a_cover_that_release_0_1_pickled_after_its_decision_takes_the_label():
+    env, agent = gym.make(APPLES, n_items=3, target=[], horizon=9), EXP4ATCover()
+    observation, _ = env.reset(seed=0)
+    agent.reset(env.unwrapped.task, seed=0)
+    agent.act(observation)
+    old = copy.copy(agent)
+    old.__setstate__({"log_weights": {(0b1111, 0): 0.0}})
+    for each in (agent, old):
+        each.update(observation["item"], False)
+    assert old.log_weights.tolist() == agent.log_weights.tolist()
