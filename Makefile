@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint docs bench
 
 demo: .venv/installed
 	$(BIN)/setlearn compare AppleTasting-v0 --data phishing --seeds 5 --jobs 2 \
@@ -21,12 +21,16 @@ lint: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: .venv/installed
+	$(BIN)/pip install --quiet -e ".[docs]"
+	$(BIN)/mkdocs build --strict
+
 bench: .venv/installed
 	$(BIN)/pip install --quiet -e ".[bench]"
 	for name in steps scale dimensions regret vowpal lending large_table extensions contest training studies; do \
 		echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit 1; done
 
-# torch goes first and is pinned: left to Stable-Baselines3, it can pull several GB.
+# torch goes first, so that Stable-Baselines3 does not pick another. A CPU build in .venv is kept.
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet torch==2.13.0

@@ -26,6 +26,8 @@ class Streams(NamedTuple):
 
 
 class AppleGame(ItemGame):
+    """The checked arguments and the rules that the single and the batched environment share."""
+
     task: AppleTask
     item_costs: Array | None = None  # (items, 2), unless all have `task.costs`
     headings: ClassVar[Mapping[str, str]] = {

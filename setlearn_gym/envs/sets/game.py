@@ -40,6 +40,8 @@ def expected_reward(hits: Any, size: Any, target_size: Any) -> Any:
 
 
 class SetGame(ItemGame):
+    """The checked arguments and the rules that the single and the batched environment share."""
+
     task: SetTask
 
     def __init__(
