@@ -1,14 +1,21 @@
-"""The examples, and the Python in the README and the docs, still run."""
+"""The examples, and the snippets in the README and the docs, still run."""
 
 import re
 import runpy
+import shlex
 import shutil
+import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+import setlearn_gym
+from loans import loans
 from setlearn_agents.claims import CLAIMS
+from setlearn_agents.cli import studies
 from setlearn_agents.registry import AGENTS
+from setlearn_agents.study import read_study_file, run_study
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -27,17 +34,64 @@ def test_an_example_runs(example, tmp_path, monkeypatch, capsys):
     assert "failed" not in output
 
 
+SMALL = {
+    "compare": "--seeds 1",
+    "run": "--seeds 1",
+    "train": "--steps 1 --seeds 1",
+    "reproduce": "--quick apple-lemma-8",
+}
+SETTING_UP = ("make", "pip", "python3", ".venv/bin/uv", "dask")  # CI and test_cluster.py do these
+
+
+@pytest.fixture
+def readers_folder(setlearn, monkeypatch):
+    """The files and modules that the pages speak of. A study file plays one environment."""
+    shutil.copytree(ROOT / "examples", "examples")
+    shutil.copy(ROOT / "setlearn_gym/data/phishing.csv", "sites.csv")
+    for name, first in {"loans": 0, "granted": 300, "past": 600, "applicants": 900}.items():
+        loans(first, 210).to_csv(f"{name}.csv", index=False)
+    loans(600, 210)[:5].to_csv("outcomes.csv", index=False)
+    Path("my-class.csv").write_text("0,1\n1,1\n")
+    for module in ("my_module", "mine"):
+        Path(f"{module}.py").write_text(
+            "from setlearn_agents import Random as Agent\nMyAgent = Agent"
+        )
+        monkeypatch.delitem(sys.modules, module, raising=False)
+    Path("study.toml").write_text(*blocks(ROOT / "docs/studies.md", "toml"), encoding="utf-8")
+
+    def first_environment(plan, *arguments):
+        jobs = [job for job in plan.jobs if job.environment == plan.jobs[0].environment]
+        execute(replace(plan, jobs=jobs), *arguments)
+
+    execute = studies.execute
+    monkeypatch.setattr(studies, "execute", first_environment)
+
+
 def test_the_example_study_runs(setlearn):
     assert setlearn("run", ROOT / "examples/study.toml", "--seeds", 2).returncode == 0
     assert "regret against horizon" in Path("results/report.html").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
-def test_a_pages_python_runs(page, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    shutil.copy(ROOT / "setlearn_gym/data/phishing.csv", "sites.csv")
-    exec("\n".join(blocks(page, "python")), {"__name__": "__main__"})
-    assert capsys.readouterr().out
+def test_the_study_file_of_the_docs_runs(readers_folder):
+    assert run_study(read_study_file("study.toml", seeds=1)).failures == 0
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if blocks(p, "(?:python|sh)")], ids=lambda path: path.name
+)
+def test_a_pages_snippets_run(page, setlearn, readers_folder, monkeypatch, capsys):
+    if code := blocks(page, "python"):
+        exec("\n".join(code), {"__name__": "__main__"})
+        assert capsys.readouterr().out
+    for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
+        program, *words = shlex.split(re.sub(r"--scheduler \S+", "", line), comments=True)
+        if program == "cd":
+            monkeypatch.chdir(*words)
+        elif program not in SETTING_UP:
+            words += SMALL.get(words[0], "").split()
+            words += ["--horizon", "60"] * (page.name == "open-problems.md")
+            done = setlearn(*words)
+            assert (program, done.returncode) == ("setlearn", 0), (line, done.stderr)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
@@ -52,7 +106,5 @@ def test_every_name_is_documented(page, names):
     assert [name for name in names if f"`{name}`" not in text] == []
 
 
-@pytest.mark.parametrize("command", blocks(ROOT / "docs/open-problems.md", "sh"))
-def test_an_open_problems_command_runs(command, setlearn):
-    words = command.replace("mine:Agent", "random").split()[1:]
-    assert setlearn(*words, "--seeds", 1, "--horizon", 60).returncode == 0
+def test_the_citation_has_the_version():
+    assert f"\nversion: {setlearn_gym.__version__}\n" in (ROOT / "CITATION.cff").read_text()
