@@ -61,16 +61,17 @@ def one_round(
         coins = rng.random(len(played.sizes))
         rolls = coins * 2**20  # the coin needs the first bits, and the roll takes the other 33
         rolls -= np.floor(rolls)
-        source, other = played.swapped(targets, coins < game.recall_below)
-        recall = precision = source.draw(rolls, other)
+        source, common = targets.or_else(played, coins < game.recall_below), played & targets
+        recall = precision = source.draw(rolls, common)
+        hits = common.sizes
     else:
         coins, recall_rolls, precision_rolls = rng.random((3, len(played.sizes)))
         recall, precision = (
             targets.draw(recall_rolls, played),
             played.draw(precision_rolls, targets),
         )
+        hits = played.overlap(targets)
     shown, rewards = game.feedback(coins, *recall, *precision)
     observations = {key: part.astype(np.int64, copy=False) for key, part in shown.items()}
-    hits = played.overlap(targets)
     info = {"precision": share(hits, played.sizes), "recall": share(hits, targets.sizes)}
     return observations, rewards, info

@@ -53,6 +53,9 @@ class Words:
     def overlap(self, other: "Words") -> Array:
         return np.bitwise_count(self.words & other.words)
 
-    def swapped(self, other: "Words", where: Mask) -> tuple["Words", "Words"]:
-        change = (self.words ^ other.words) * where
-        return Words(self.words ^ change, self.n_items), Words(other.words ^ change, self.n_items)
+    def or_else(self, other: "Words", where: Mask) -> "Words":
+        """These sets `where` it is true, and the other's elsewhere."""
+        return Words(other.words ^ (self.words ^ other.words) * where, self.n_items)
+
+    def __and__(self, other: "Words") -> "Words":
+        return Words(self.words & other.words, self.n_items)
