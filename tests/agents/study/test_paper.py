@@ -8,7 +8,7 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 from setlearn_agents import EXP4AT, compare, run_episode
-from setlearn_agents.report.latex import escape
+from setlearn_agents.report.latex import escape, latex_table
 from setlearn_agents.report.summary import Runs, Section
 from setlearn_agents.report.verdict import Verdict, tally
 from setlearn_agents.store.records import ONLINE, YARDSTICK, Description, Run
@@ -149,3 +149,8 @@ def test_the_answer_says_whether_the_seeds_settle_it(regrets, said):
 def test_the_answer_of_several_environments_counts_only_what_is_settled():
     verdicts = [verdict(a=[0, 0], b=[1, 1]), verdict(b=[0, 0], a=[0, 1])]
     assert tally(verdicts) == "The seeds settle 1 of 2 environments, at 95%: a wins 1."
+
+
+def test_the_latex_table_marks_a_winner_only_if_the_seeds_settle_it():
+    assert r"a & $\mathbf{0.00}" in latex_table([verdict(a=[0, 0], b=[1, 1]).section])
+    assert r"\mathbf" not in latex_table([verdict(a=[0, 0], b=[0, 1]).section])
