@@ -43,14 +43,14 @@ class Basis:
         self.group = np.r_[INTERCEPT, [LINE] * width, np.where(waves == 1, SLOW_WAVE, FAST_WAVE)]
         self.slot = (1 + len(WAVES)) * self.feature + np.r_[np.zeros(1 + width, int), waves]
         self.centre = np.zeros(len(self.slot))
-        self.centre[1:] = self(seen)[:, 1:].mean(axis=0)
+        self.centre[1:] = self(ordered)[:, 1:].mean(axis=0)
 
     def __call__(self, features: Array) -> Array:
         """The terms of one row, or of each of several."""
         shape, width = features.shape[:-1], features.shape[-1]
         terms = np.empty((*shape, len(self.slot)))
         terms[..., 0] = 1
-        np.minimum(np.maximum(features, -CLIP), CLIP, out=terms[..., 1 : 1 + width])
+        terms[..., 1 : 1 + width] = np.minimum(np.maximum(features, -CLIP), CLIP)
         places = np.arctan(features.take(self.curved, axis=-1), dtype=float) + self.offsets
         waves = np.cos(np.interp(places, self.knots, self.angles)[..., None] * WAVES)
         waves *= self.heights

@@ -93,7 +93,7 @@ class Posterior:
         curvature = chance * (1 - chance)
         self.mean += step * direction
         direction *= math.sqrt(curvature / (1 + curvature * variance))
-        self.covariance -= direction[:, None] * direction
+        self.covariance -= direction[:, None].dot(direction[None])  # quicker than np.outer
 
     def loosen(self, variance: float) -> None:
         self.covariance.flat[:: len(self.mean) + 1] += variance
