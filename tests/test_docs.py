@@ -4,7 +4,6 @@ import re
 import runpy
 import shlex
 import shutil
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -56,7 +55,6 @@ def readers_folder(setlearn, monkeypatch):
         Path(f"{module}.py").write_text(
             "from setlearn_agents import Random as Agent\nMyAgent = Agent"
         )
-        monkeypatch.delitem(sys.modules, module, raising=False)
     Path("study.toml").write_text(*blocks(ROOT / "docs/studies.md", "toml"), encoding="utf-8")
 
     def first_environment(plan, *arguments):

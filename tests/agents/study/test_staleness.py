@@ -64,8 +64,6 @@ def project(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     monkeypatch.setattr(Study, "save", lambda *_: None)
-    yield
-    unload()
 
 
 def unload():
