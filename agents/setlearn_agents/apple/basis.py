@@ -36,9 +36,9 @@ class Basis:
             knots.append(offset + np.r_[-1.9, np.arctan(values, dtype=float), 1.9])
             ranks.append(np.r_[middle[0], middle, middle[-1]] * (math.pi / 2 / rows))
         self.knots, self.angles = np.concatenate(knots), np.concatenate(ranks)
-        self.heights = math.sqrt(2) / WAVES
 
         waves = np.tile(WAVES, len(self.curved))
+        self.frequencies, self.heights = waves.astype(float), math.sqrt(2) / waves
         self.feature = np.r_[width, np.arange(width), self.curved.repeat(len(WAVES))]
         self.group = np.r_[INTERCEPT, [LINE] * width, np.where(waves == 1, SLOW_WAVE, FAST_WAVE)]
         self.slot = (1 + len(WAVES)) * self.feature + np.r_[np.zeros(1 + width, int), waves]
@@ -52,8 +52,8 @@ class Basis:
         terms[..., 0] = 1
         terms[..., 1 : 1 + width] = np.minimum(np.maximum(features, -CLIP), CLIP)
         places = np.arctan(features.take(self.curved, axis=-1), dtype=float) + self.offsets
-        waves = np.cos(np.interp(places, self.knots, self.angles)[..., None] * WAVES)
-        waves *= self.heights
-        terms[..., 1 + width :] = waves.reshape(*shape, len(self.slot) - 1 - width)
+        # On one row, repeating is quicker than broadcasting.
+        angles = np.interp(places, self.knots, self.angles).repeat(len(WAVES), axis=-1)
+        terms[..., 1 + width :] = np.cos(angles * self.frequencies) * self.heights
         terms -= self.centre
         return terms

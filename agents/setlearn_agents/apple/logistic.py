@@ -67,7 +67,7 @@ class Posterior:
 
     def score(self, row: Array) -> tuple[float, float]:
         """The mean s and the variance v of a row's log odds."""
-        return float(self.mean @ row), max(0.0, float(row @ self.covariance @ row))
+        return float(self.mean.dot(row)), max(0.0, float(row.dot(self.covariance).dot(row)))
 
     def chance(self, row: Array) -> float:
         """The chance of label 1, drawn towards 1/2 by the doubt."""
@@ -79,8 +79,8 @@ class Posterior:
 
     def update(self, row: Array, label: bool) -> None:
         """Move to the posterior's mode, and take the curvature there."""
-        direction = self.covariance @ row
-        score, variance = float(self.mean @ row), float(row @ direction)
+        direction = self.covariance.dot(row)  # on short vectors, quicker than @
+        score, variance = float(self.mean.dot(row)), float(row.dot(direction))
         # Solve g = y - σ(s + v g). Fixed-point iteration would swing to and fro when v is large.
         low, high = label - 1.0, float(label)
         for _ in range(20):
