@@ -24,7 +24,7 @@ def batched():
         jobs[name, "sync"] = (stepper(gym.make_vec(name, COPIES, "sync")), 8)
         for mode in ("NextStep", "SameStep"):
             jobs[name, mode] = (stepper(gym.make_vec(name, COPIES, autoreset_mode=mode)), 1005)
-    speed = rates(jobs)
+    speed = rates(jobs, repeats=25)
     report(f"vector CartPole-v1, {COPIES} copies, steps a second", COPIES * speed["CartPole-v1"])
     for name, target in ((APPLES, 3), (SETS, 1.5)):
         for mode in ("NextStep", "SameStep"):

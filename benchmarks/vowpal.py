@@ -100,7 +100,7 @@ def main():
         label: (lambda _, label=label: run_episode(env, AGENTS[label], 0), rounds)
         for label in ("adaptive", "optimistic", "squarecb")
     }
-    speed = rates(jobs)
+    speed = rates(jobs, repeats=25)
     for ours in ("adaptive", "optimistic"):
         report(f"rounds a second on credit, {ours} / VW", speed[ours] / speed["squarecb"], 1)
 
