@@ -1,10 +1,8 @@
-"""Record what a release promises: `python tests/support/release.py tests/releases/VERSION`.
+"""Record what a release stores: `python tests/support/release.py tests/releases/VERSION`.
 
-Run it once, on the released code. tests/test_releases.py holds every later release to the record.
+Run it once, on the released code. tests/test_releases.py opens the record in every later release.
 """
 
-import importlib
-import inspect
 import json
 import pickle
 import sys
@@ -14,62 +12,17 @@ from pathlib import Path
 import gymnasium as gym
 import numpy as np
 import pandas as pd
-import typer
 
 from loans import TERMS, loans
-from setlearn_agents import APRIL, EXP4AT, SOA, Repeat, Screener, compare, make_agent, rl
+from setlearn_agents import APRIL, EXP4AT, SOA, Guarded, Repeat, Screener, compare, make_agent, rl
 from setlearn_agents.claims import tagged_subsets
-from setlearn_agents.cli import app
 from setlearn_agents.registry import AGENTS, ONLINE_RL
 from setlearn_gym import APPLES, GRAPHS, SETS, Table
 from setlearn_gym.wrappers import RecordRegret
 
-PACKAGES = [
-    "setlearn_gym",
-    *(f"setlearn_gym.{name}" for name in ("core", "data", "dimensions", "envs", "hypotheses")),
-    "setlearn_gym.wrappers",
-    "setlearn_agents",
-    *(f"setlearn_agents.{name}" for name in ("claims", "instances", "online", "rl", "screener")),
-    "setlearn_agents.study",
-]
 FRAME = pd.DataFrame({"x": np.arange(60) * 7 % 11, "kind": list("abc") * 20})
 FRAME["y"] = (FRAME["x"] + np.arange(60) % 4 > 6).astype(int)
 TRAINING = {"n_items": 4, "horizon": 20}
-
-
-def parameters(function):
-    """Name, kind and default of each parameter."""
-    try:
-        found = inspect.signature(function).parameters.values()
-    except (TypeError, ValueError):
-        return []
-    return [[p.name, p.kind.name, _default(p.default)] for p in found]
-
-
-def _default(value):
-    if value is inspect.Parameter.empty:
-        return None
-    return "a function" if callable(value) else repr(value)
-
-
-def surface(value):
-    """The parameters of a function; of a class, also those of each public member of ours."""
-    if not inspect.isclass(value):
-        return {"": parameters(value)} if callable(value) else {}
-    ours = [kind for kind in value.__mro__ if kind.__module__.startswith("setlearn_")]
-    names = sorted({name for kind in ours for name in vars(kind) if name[0] != "_"})
-    return {"": parameters(value)} | {name: parameters(getattr(value, name)) for name in names}
-
-
-def flags():
-    commands = dict(typer.main.get_command(app).commands)
-    for group, command in list(commands.items()):
-        inner = getattr(command, "commands", {})
-        commands |= {f"{group} {name}": each for name, each in inner.items()}
-    return {
-        name: {p.opts[0]: repr(p.default) for p in command.params}
-        for name, command in commands.items()
-    }
 
 
 def make_env(env_id, arguments):
@@ -92,7 +45,8 @@ def play(env, agent, observation, rounds):
     return observation, rewards
 
 
-def _games():
+def games():
+    """Every built-in agent, each with an environment and its arguments."""
     for name, kind in AGENTS.items():
         for env_id in kind.problems:
             arguments = {"n_items": 8, "noise": 0.1, "horizon": 300}
@@ -119,7 +73,7 @@ def _games():
 
 def _pauses(folder):
     """Agents to pickle in mid-episode: the agent, its game, and after how many rounds."""
-    for name, env_id, arguments in _games():
+    for name, env_id, arguments in games():
         if name in AGENTS:
             yield name, make_agent(name), env_id, arguments, 25
     for name in ("april", "april-search"):
@@ -149,18 +103,69 @@ def study(folder, out):
     return compare(APPLES, agents, 1, out=out, feedback="full", **TRAINING)
 
 
+def search(out):
+    """A study with finds, and with a guard around each agent."""
+    agents = ["version-space", "exp4at"]
+    options = {"worst": "realizable", "worst_episodes": 40, "guard": True}
+    return compare(APPLES, agents, 2, out=out, **options, **TRAINING)
+
+
 def _record_games_in_play(folder):
     """Each environment with its agent, pickled between a step and the agent's `learn`."""
-    games = []
-    for name, env_id, arguments in _games():
+    paused = []
+    for name, env_id, arguments in games():
         if name in AGENTS:
             env, agent = RecordRegret(make_env(env_id, arguments)), make_agent(name)
             agent.reset(env.unwrapped.task, 1)
             observation = play(env, agent, env.reset(seed=1)[0], 25)[0]
             step = env.step(agent.act(observation))[:2]
-            games.append([name, pickle.dumps((env, agent, *step))])
-            games[-1].append(finish(games[-1][1]))
-    np.savez_compressed(folder / "games.npz", np.frombuffer(pickle.dumps(games), np.uint8))
+            game = pickle.dumps((env, agent, *step))
+            paused.append([name, game, finish(game)])
+    _save(folder / "games.npz", paused)
+
+
+def guards(folder):
+    """Each kind of guard around an agent that it must overrule, and one around a saved model."""
+    apples = {"n_items": 8, "horizon": 60, "target": [3, 4, 5, 6, 7]}
+    yield Guarded(make_agent("always-0"), realizable=True), APPLES, apples
+    large = {"hypotheses": "intervals", "n_items": 64, "horizon": 300, "target": range(9, 50)}
+    yield Guarded(make_agent("always-0"), realizable=True), APPLES, large
+    yield Guarded(make_agent("always-0")), APPLES, apples | {"horizon": 300, "noise": 0.1}
+    sets = {"n_items": 8, "horizon": 300, "target": [2, 3]}
+    yield Guarded(make_agent("everything"), realizable=True), SETS, sets
+    yield Guarded(make_agent("everything")), SETS, sets | {"noise": 0.1}
+    model = rl.ModelAgent(folder / f"itemwise-{APPLES}.zip")
+    yield Guarded(model, realizable=True), APPLES, TRAINING
+
+
+def _record_guards(folder):
+    """Each guard with its environment, pickled between two rounds, and its bound."""
+    paused = []
+    for agent, env_id, arguments in guards(folder):
+        recorded = RecordRegret(make_env(env_id, arguments))
+        env = agent.wrap_env(recorded)
+        observation = env.reset(seed=1)[0]
+        agent.reset(env.unwrapped.task, 1)
+        observation = play(env, agent, observation, 9)[0]
+        state = pickle.dumps((recorded, env, agent, observation))
+        paused.append([type(agent.guard).__name__, state, agent.bound(), finish_guarded(state)])
+    _save(folder / "guards.npz", paused)
+
+
+def finish_guarded(state):
+    """The regret at the end of a guard's pickled game."""
+    recorded, env, agent, observation = pickle.loads(state)
+    play(env, agent, observation, env.unwrapped.task.horizon - env.unwrapped.round)
+    return recorded.episodes[-1].regret
+
+
+def _save(path, value):
+    np.savez_compressed(path, np.frombuffer(pickle.dumps(value), np.uint8))
+
+
+def load(path):
+    """What `_save` wrote."""
+    return pickle.loads(np.load(path)["arr_0"].tobytes())
 
 
 def finish(game):
@@ -178,16 +183,33 @@ def _record_screener(folder):
     screener.decisions().to_csv(folder / "decisions.csv")
 
 
+def _record_corrected_screener(folder):
+    """A screener with every kind of fact: audits, a limit, corrections and a restart."""
+    screener = Screener.create(folder / "corrected.db", loans(0, 200), **TERMS, audit=0.3)
+    for first in (1000, 2000, 3000):
+        today = loans(first, 60)
+        accepted = screener.decide(today, at_most=40)["accept"].to_numpy()
+        granted = today[accepted]
+        screener.record(granted[:25])
+        swapped = granted["status"][:3].map({"good": "bad", "bad": "good"})
+        screener.record(granted[:3].assign(status=swapped), correct=True)
+        screener.override(today["loan"][~accepted][:2], True)
+        screener.override(granted["loan"][25:26], False)
+        screener.withdraw([granted["loan"].iloc[5], first // 1000])
+        if first == 1000:
+            screener.configure(costs=("amount", "0.4*amount"), audit=0.2)
+        if first == 2000:
+            screener.restart(keep=150)
+    screener.decisions().to_csv(folder / "corrected.csv")
+
+
 def record(folder):
     folder.mkdir(parents=True)
     table = Table.from_frame(FRAME, "y")
     table.standardised(0)  # so that its caches are pickled too
     (folder / "table.pickle").write_bytes(pickle.dumps(table))
 
-    regrets = []
-    for name, env_id, arguments in _games():
-        runs = compare(env_id, [name], [1], **with_table(arguments)).runs
-        regrets.append([name, env_id, arguments, runs["regret"][0]])
+    models = []
     for policy, env_id in [("itemwise", APPLES)] + [
         (policy, SETS) for policy in ("itemwise", "mlp", "recurrent")
     ]:
@@ -196,7 +218,8 @@ def record(folder):
         model.policy.optimizer.state.clear()  # two thirds of the file
         model.save(path)
         runs = compare(env_id, [str(path)], [1], **TRAINING).runs
-        regrets.append([path.name, env_id, TRAINING, runs["regret"][0]])
+        models.append([path.name, env_id, TRAINING, runs["regret"][0]])
+    write_lines(folder / "models.json", models)
 
     paused = []
     for name, agent, env_id, arguments, rounds in _pauses(folder):
@@ -210,24 +233,21 @@ def record(folder):
         state = pickle.dumps(agent)
         rewards = play(env, agent, observation, env.unwrapped.task.horizon - rounds)[1]
         paused.append([name, env_id, arguments, np.int8(actions), state, np.float16(rewards)])
-    np.savez_compressed(folder / "agents.npz", np.frombuffer(pickle.dumps(paused), np.uint8))
+    _save(folder / "agents.npz", paused)
 
     _record_games_in_play(folder)
+    _record_guards(folder)
     _record_screener(folder)
+    _record_corrected_screener(folder)
     study(folder, folder / "study")
-    for report in ("report.html", "regret.png"):
-        (folder / "study" / report).unlink()
+    search(folder / "search").summary.to_csv(folder / "search.csv", index=False)
+    for report in [*folder.glob("*/report.html"), *folder.glob("*/*.png")]:
+        report.unlink()
 
-    modules = {name: importlib.import_module(name) for name in PACKAGES}
-    names = {
-        f"{package}:{name}": surface(getattr(module, name))
-        for package, module in modules.items()
-        for name in module.__all__
-    }
-    for file, contents in (("names", names), ("flags", flags())):
-        lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in contents.items())
-        (folder / f"{file}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
-    (folder / "regrets.json").write_text("[\n" + ",\n".join(map(json.dumps, regrets)) + "\n]\n")
+
+def write_lines(path, rows):
+    """A JSON list, with one entry on each line."""
+    path.write_text("[\n" + ",\n".join(map(json.dumps, rows)) + "\n]\n")
 
 
 if __name__ == "__main__":
