@@ -93,3 +93,4 @@ nav:
   - Project:
       - docs/architecture.md
       - docs/contributing.md
+      - CHANGELOG.md

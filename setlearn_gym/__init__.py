@@ -21,7 +21,7 @@ from setlearn_gym.envs.users.task import UserTask
 from setlearn_gym.errors import InputError, LimitError, TableWarning
 from setlearn_gym.hypotheses import HypothesisClass, make_class
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "APPLES",
     "GRAPHS",

@@ -1,6 +1,6 @@
 """Copy the site's pages into build/pages, laid out as in a clone so that their links hold.
 
-The pages are the README and docs/. Each example and licence that they link to becomes a page too.
+The pages are the README, the changelog and docs/. Each example and licence that they link to becomes a page too.
 """
 
 import re
@@ -36,5 +36,5 @@ def add_page(page):
 if __name__ == "__main__":
     shutil.rmtree(PAGES, ignore_errors=True)
     shutil.copytree(ROOT / "docs", PAGES / "docs", ignore=shutil.ignore_patterns("tools"))
-    for page in (ROOT / "README.md", *ROOT.glob("docs/**/*.md")):
+    for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *ROOT.glob("docs/**/*.md")):
         add_page(page)

@@ -2,12 +2,12 @@
 
 import shlex
 import sys
+import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from types import UnionType
 from typing import Any
 
-from setlearn_agents.study import toml
 from setlearn_agents.study.agent_spec import AgentSpec
 from setlearn_agents.study.arguments import Reader
 from setlearn_agents.study.entries import combinations, grid_size, read_agents, read_grid
@@ -61,7 +61,7 @@ def read_study_file(
     path = STANDARD if study == "standard" else Path(study)
     try:
         source = path.read_text(encoding="utf-8-sig")
-        document = toml.loads(source)
+        document = tomllib.loads(source)
     except OSError as error:
         raise InputError(
             f"cannot read {study}: {error.strerror}; give a file, or 'standard'"

@@ -1,20 +1,13 @@
-"""TOML, which Python reads by itself from 3.11 on, and does not write."""
+"""Single values in TOML, which Python reads but does not write."""
 
 import json
-import sys
+import tomllib
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from setlearn_agents.store.records import in_utf8
-
-if sys.version_info >= (3, 11):
-    from tomllib import loads
-else:
-    from tomli import loads
-
-__all__ = ["loads", "spell", "value_of"]
 
 
 def value_of(text: str) -> Any:
@@ -24,7 +17,7 @@ def value_of(text: str) -> Any:
     (8, [1, 2.5], True, '10-19')
     """
     try:
-        return loads(f"value = {text}")["value"]
+        return tomllib.loads(f"value = {text}")["value"]
     except ValueError:
         return text
 
