@@ -150,13 +150,23 @@ def item_indices(name: str, array: Array, n_items: int) -> Array:
 def item_set(name: str, value: object, n_items: int) -> Mask:
     """A read-only mask, from distinct indices or from a mask.
 
-    A row of `n_items` zeros and ones is a mask whenever it cannot be distinct indices.
+    A row of `n_items` zeros and ones is a mask whenever it cannot be distinct indices. Where it may
+    be either, as [0, 1] on two items, it is refused; a range or a set is always indices.
     """
     expected = f"distinct indices or a boolean mask of {n_items} items"
     array = as_array(name, value, expected)
     if array.ndim != 1:
         raise wrong(name, value, expected)
-    if array.dtype == bool or (len(array) == n_items > 2 and np.isin(array, (0, 1)).all()):
+    zeros_and_ones = len(array) == n_items and np.isin(array, (0, 1)).all()
+    lone_item = n_items == 1 and isinstance(value, list) and not array.any()  # [0] names the item
+    if lone_item or isinstance(value, range | set | frozenset):
+        zeros_and_ones = False
+    if zeros_and_ones and array.dtype != bool and sorted(array.tolist()) in ([0], [0, 1]):
+        raise InputError(
+            f"{name} is {array.tolist()}, which could be indices or a mask; give booleans, as in "
+            f"{array.astype(bool).tolist()} for that mask, or {[True] * n_items} for every item"
+        )
+    if array.dtype == bool or zeros_and_ones:
         if len(array) != n_items:
             raise InputError(f"{name} is a mask of {len(array)} items, but there are {n_items}")
         return frozen(array.astype(bool))
@@ -164,6 +174,11 @@ def item_set(name: str, value: object, n_items: int) -> Mask:
     if counts.max() > 1:
         raise InputError(f"{name} repeats the item {counts.argmax()}; it must be {expected}")
     return frozen(counts > 0)
+
+
+def as_item_set(mask: Mask) -> Array:
+    """A mask in a short form that `item_set` reads back: its indices, where those are clear."""
+    return np.flatnonzero(mask) if len(mask) > 2 else mask
 
 
 def frozen(array: Array) -> Array:

@@ -10,7 +10,7 @@ class LimitError(InputError):
 
 
 class TableWarning(UserWarning):
-    """A table was read, but something in it deserves a look."""
+    """A table was read, but a part of it could not be used and is left out."""
 
 
 class MissingExtraError(InputError, ImportError):

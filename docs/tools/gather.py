@@ -1,6 +1,7 @@
 """Copy the site's pages into build/pages, laid out as in a clone so that their links hold.
 
-The pages are the README, the changelog and docs/. Each example and licence that they link to becomes a page too.
+The pages are the README, the changelog and docs/. Each example and licence that they link to
+becomes a page too.
 """
 
 import re

@@ -4,6 +4,7 @@ import inspect
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from difflib import get_close_matches
 from functools import cache
 from typing import Any, ClassVar, NamedTuple, Protocol
 
@@ -138,22 +139,27 @@ class Game(ABC):
         """The game of one episode, given the options of its reset.
 
         Args:
-            options: None or a dictionary. "target" goes to `with_target`, and an unknown key gives
-                a warning.
+            options: None or a dictionary. "target" goes to `with_target`, and a key that may be
+                another library's gives a warning.
 
         Returns:
             This game, or a copy with the target fixed.
 
         Raises:
-            InputError: If `options` is not a dictionary, or the game cannot take its target.
+            InputError: If `options` is not a dictionary, has a key that is an argument of the game
+                or a misspelt "target", or has a target that the game cannot take.
         """
         if not options:
             return self
         if not isinstance(options, Mapping):
             raise wrong("options", options, 'a dictionary, such as {"target": [0, 1]}')
-        if unknown := options.keys() - _OPTIONS:
-            names = ", ".join(sorted(map(repr, unknown)))
-            warnings.warn(f"reset ignores the option {names}; it knows 'target'", stacklevel=3)
+        for name in sorted(map(str, options.keys() - _OPTIONS)):
+            if name in _parameters(type(self)) or get_close_matches(name.lower(), ["target"]):
+                raise InputError(
+                    f"reset cannot set {name!r}: its one option is 'target', and all other "
+                    "arguments go to gym.make"
+                )
+            warnings.warn(f"reset ignores the option {name!r}; it knows 'target'", stacklevel=3)
         return self if options.get("target") is None else self.with_target(options["target"])
 
     def first_rounds(self, truth: Any, rounds: int) -> Any:

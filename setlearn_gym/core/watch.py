@@ -2,12 +2,12 @@
 
 import io
 import pickle
-import warnings
 from typing import Any
 
 import numpy as np
 
 from setlearn_gym.core.game import Game
+from setlearn_gym.errors import InputError
 
 Part = tuple[str, tuple[int, ...], bytes]  # the type, the shape and the cells
 BYTES_PER_ROUND = 32_768  # a larger truth is compared less often, so that time stays linear
@@ -36,13 +36,10 @@ class Watch:
             return False
         changed = self._read(truth) != self._contents
         if changed and same and self._skipped:
-            warnings.warn(
+            raise InputError(
                 f"the truth of {self._game.task.problem} changed after round {self._looked:,}, so "
-                "info['regret'] and best_hypothesis since then may have been out of date; the "
-                "Episode and the last step are right. Set truth_follows_play = True in "
-                f"{type(self._game).__name__} to have no such numbers",
-                RuntimeWarning,
-                stacklevel=2,
+                "info['regret'] and best_hypothesis since then were out of date; set "
+                f"truth_follows_play = True in {type(self._game).__name__}"
             )
         self._truth, self._looked, self._skipped = truth, rounds, False
         return changed

@@ -24,24 +24,24 @@ def is_stored_index(name: str, parts: list[Column]) -> bool:
     return bool(counting or _NAME_OF_AN_INDEX.fullmatch(name))
 
 
-def is_identifier(column: Column) -> bool:
-    """Distinct whole numbers: sorted, filling their range, of one length, or named as such."""
-    values = column.values
-    if len(values) < MIN_ROWS or not _is_whole(column):
+def is_distinct(column: Column) -> bool:
+    """Whether it holds whole numbers that all differ, in enough rows for that to tell."""
+    if len(column.values) < MIN_ROWS or not _is_whole(column):
         return False
-    if not np.diff(np.sort(values)).all():
-        return False
-    counting = (np.diff(values) > 0).all() or np.ptp(values) < 2 * len(values)
-    one_length = values.min() > 0 and len(f"{values.min():.0f}") == len(f"{values.max():.0f}")
-    return bool(counting or one_length) or has_id_name(column)
+    return bool(np.diff(np.sort(column.values)).all())
+
+
+def fills_range(column: Column, share_kept: float) -> bool:
+    """Whether the file's rows take up over half of the whole numbers in the column's range."""
+    return bool(np.ptp(column.values) * share_kept < 2 * len(column.values))
+
+
+def rises(column: Column) -> bool:
+    return bool((np.diff(column.values) > 0).all())
 
 
 def _is_whole(column: Column) -> bool:
     return isinstance(column, Numbers) and np.array_equal(column.values, column.values.round())
-
-
-def lacks_heading(name: str) -> bool:
-    return bool(re.fullmatch(r"(?i)unnamed:? \d+", name))
 
 
 def has_id_name(column: Column) -> bool:
@@ -62,6 +62,15 @@ def gives_label_away(column: Column, labels: Mask, labelled: Mask) -> bool:
         20 * _fewest_errors(values[::step], labels[::step], ordered, most) <= constant_errors
         for step in (4, 1)
     )
+
+
+def is_constant_for_a_label(column: Column, labels: Mask, labelled: Mask) -> bool:
+    """Whether, but for one row in twenty, all the rows of one label have the same value."""
+    for side in (labels, ~labels):
+        counts = np.unique(column.values[side & labelled], return_counts=True)[1]
+        if 20 * counts.max() >= 19 * counts.sum():
+            return True
+    return False
 
 
 def _fewest_errors(values: Array, labels: Mask, ordered: bool, most_values: float) -> float:

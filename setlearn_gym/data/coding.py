@@ -60,6 +60,20 @@ class Cells:
         """Those of the numbers that were read, but for zeros."""
         return {unit for value, unit in self._found[mark] if abs(value) > 0}
 
+    def percent_clash(self, mark: str) -> str:
+        """Two cells such as "19%" and "0.19", if those with the sign and without differ tenfold."""
+        values = abs(self.numbers(mark, "%")[0])
+        signed = np.array([unit == "%" for _, unit in self._found[mark]])
+        middles = []
+        for side in (signed, ~signed):
+            places = np.flatnonzero(side & (values > 0))
+            if not len(places):
+                return ""
+            middles.append(places[np.argsort(values[places])[len(places) // 2]])
+        if not _tenfold(*values[middles]):
+            return ""
+        return " and ".join(repr(tidy(self.distinct[place])) for place in middles)
+
     def better_mark(self, mark: str, wanted: Array, unit: str | None = None) -> str:
         """This decimal mark, unless the other makes numbers of more of the `wanted` rows."""
 
@@ -67,6 +81,10 @@ class Cells:
             return int(wanted[np.isnan(self.numbers(mark, unit)[0])].sum())
 
         return min((mark, OTHER_MARK[mark]), key=unread) if unread(mark) else mark
+
+
+def _tenfold(first: float, second: float) -> bool:
+    return not abs(first) / 10 <= abs(second) <= abs(first) * 10
 
 
 def plain_numbers(column: Any) -> Array | None:
@@ -106,6 +124,22 @@ class NumberCoding:
         values[wanted == 0] = np.nan
         numbers: Array = values[column.codes]
         return numbers
+
+    def new_numbers(self, column: Any, decimal: str | None) -> Array:
+        """As `numbers`, for later rows. A workbook holds "19%" as 0.19, and a CSV file as 19."""
+        values = self.numbers(column, decimal)
+        signed = np.zeros(len(values), bool)
+        if column.dtype.kind == "O":
+            signed = column.astype(str).str.contains("%", regex=False, na=False).to_numpy(bool)
+        others = values[(signed != (self.unit == "%")) & (abs(values) > 0)]
+        if len(others) and self.median and _tenfold(self.median, np.median(abs(others))):
+            then = "had" if self.unit == "%" else "had no"
+            raise InputError(
+                f"the column {self.name!r} {then} percent signs, and a median of {self.median:g}, "
+                f"but here it holds {others[0]:g}{'' if self.unit == '%' else '%'}; "
+                "write it as it was"
+            )
+        return values
 
     def parts(self, numbers: Array) -> list[Column]:
         filled = np.isfinite(numbers)

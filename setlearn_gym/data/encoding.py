@@ -27,6 +27,7 @@ from setlearn_gym.errors import InputError
 MAX_LEVELS = 100  # rarer ones share a level
 SAMPLE_ROWS = 1000
 FEW = 10  # a column with words and no more distinct numbers than this is a list of codes
+MAX_STEP = 100  # the ratio of neighbouring values past which a suffix such as B is in doubt
 TYPES = ("number", "category", "text")
 DATE = "date"  # a type that only a file declares
 _DATES = "dates; to use them, give a number such as an age in days"
@@ -109,18 +110,34 @@ def _numbers_or_categories(name: str, column: Any, cells: Cells, mark: str) -> E
         return encoded
 
     encoded = _amounts(name, cells, mark)
-    typed = (tidy(cells.distinct[index]) for index in np.flatnonzero(parsed)[:SAMPLE_ROWS])
+    typed = [tidy(cells.distinct[index]) for index in np.flatnonzero(parsed)[:SAMPLE_ROWS]]
     scaled = [word for word in typed if word[-1] in "kKMB"]
-    # 1B is a billion among amounts such as 1.5k or $2M, but a name beside 1A.
+    letters = [unit for unit in cells.units(mark) if unit.isalpha()]
+    # 1B is a billion among amounts such as 1.5k or $2M, but a name beside 1A, and perhaps beside 2.
     if scaled and all(re.fullmatch(r"\d+[KMB]", word) for word in scaled):
-        taken, other = "numbers", "category"
-        if any(unit.isalpha() for unit in cells.units(mark)):
-            encoded, taken, other = _categories(name, column, cells), "categories", "number"
-        encoded.doubt(
-            f"has {scaled[0]!r}, which could be an amount or a name: it is read as {taken}, "
-            f"unless you give {_option(name, other)}"
+        if letters:
+            return _categories(name, column, cells)
+        sizes = np.unique(abs(cells.numbers(mark)[0][parsed]))
+        sizes = sizes[sizes > 0]
+        if (sizes[1:] > MAX_STEP * sizes[:-1]).any():
+            raise _amount_or_name(name, scaled[0])
+    elif "" in cells.units(mark) and [*map(len, letters)] == [1]:  # 1, 1A, 2, 2A
+        raise _amount_or_name(
+            name, next((word for word in typed if word[-1].isalpha()), letters[0])
+        )
+    if clash := cells.percent_clash(mark):
+        raise InputError(
+            f"the column {name!r} has {clash}, which seem to be on two scales; write them all "
+            f"in one way, or to take each number as it is typed, give {type_option(name, 'number')}"
         )
     return encoded
+
+
+def _amount_or_name(name: str, cell: str) -> InputError:
+    return InputError(
+        f"the column {name!r} has {cell!r}, which could be an amount or a name; give "
+        f"{type_option(name, 'number')} or {type_option(name, 'category')}"
+    )
 
 
 def _amounts(name: str, cells: Cells, mark: str) -> Encoded:
@@ -136,7 +153,7 @@ def _amounts(name: str, cells: Cells, mark: str) -> Encoded:
     if {"m", "b"} & units and any(word[-1] in "kKMB" for word in typed):
         raise InputError(
             f"in the column {name!r}, m or b could be a unit or a suffix; write M or B, "
-            f"or for names give {_option(name, 'category')}"
+            f"or for names give {type_option(name, 'category')}"
         )
     coding = NumberCoding(name, mark, unit, tuple(sorted(set(cells.keys[strays]))))
     encoded = _numbers(coding, coding.numbers(cells))
@@ -146,8 +163,6 @@ def _amounts(name: str, cells: Cells, mark: str) -> Encoded:
     if count := cells.rows[strays].sum():
         words, verb = _listed(cells, strays), "counts" if count == 1 else "count"
         encoded.warning = f"is numeric, so {counted(count, 'cell')} with {words} {verb} as empty"
-    elif re.fullmatch("[a-z%]", unit) and "" in units:
-        encoded.warning = f"has numbers with {unit!r} and without, and all count alike"
     return encoded
 
 
@@ -155,7 +170,7 @@ def _listed(cells: Cells, places: Array) -> str:
     return listing((tidy(cells.distinct[index]) for index in places), most=3)
 
 
-def _option(name: str, kind: str) -> str:
+def type_option(name: str, kind: str) -> str:
     return f"--types {shlex.quote(f'{name}={kind}')} (types=)"
 
 
@@ -184,7 +199,7 @@ def _categories(name: str, column: Any, cells: Cells, declared: bool = False) ->
     counts = +counts
     sentences = 2 * sum(word.count(" ") > 2 for word in words) > len(words)
     if not declared and len(counts) > max(2 * FEW, (0.5 if sentences else 0.9) * counts.total()):
-        use = f"to learn from its words, give {_option(name, 'text')}"
+        use = f"to learn from its words, give {type_option(name, 'text')}"
         warning = "is free text: left out;" if sentences else "is an identifier: left out;"
         return Encoded(remark="an identifier or free text", warning=f"{warning} {use}")
 

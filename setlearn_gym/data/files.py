@@ -44,17 +44,18 @@ def read_table(
     separator: str | None = None,
     unlabelled: Iterable[object] = (),
     types: Mapping[str, str] | None = None,
+    negative: object = None,
 ) -> Table:
     r"""Read a table of features and labels from delimited text, a workbook, Parquet or ARFF.
 
-    Columns become features as in `Table.from_frame`. Whatever is left out or deserves a look gives
-    a `TableWarning`, or is listed by `Table.describe`.
+    Columns become features as in `Table.from_frame`. Whatever is left out gives a `TableWarning`,
+    or is listed by `Table.describe`.
 
     Args:
         path: The file. It may be compressed as .gz, .bz2 or .xz, or be a zip of one table.
         label: The column of labels. The header is the row that names it, in any letter case.
-        positive: The label that counts as 1; every other one counts as 0. The usual spellings (0/1,
-            -1/1, yes/no, true/false) do not need it.
+        positive: The label that counts as 1, or a list of them. The usual spellings (0/1, -1/1,
+            yes/no, true/false) do not need it.
         drop: Columns not to use as features. They can still hold costs.
         encoding: The encoding of a text file, such as "cp1252". It is never guessed.
         decimal: The decimal mark, "." or ",", if the file leaves it open.
@@ -63,8 +64,11 @@ def read_table(
         sheet: The name of a workbook's sheet; by default the only visible one that names the label.
         separator: One character, or "comma", "semicolon", "tab", "bar" or "space". By default it is
             detected among those five.
-        unlabelled: Labels that mean "no outcome", such as "declined". Their rows are left out.
+        unlabelled: Labels that mean "no outcome", such as "declined", or "" for an empty cell.
+            Their rows are left out. Unless "" is named, at most 2% of the rows may be empty.
         types: For some columns by name, "number", "category" or "text", in place of a guess.
+        negative: The label that counts as 0, or a list of them; "*" is every label that is not
+            named. It is needed only where there are more than two labels.
 
     Returns:
         The table, named after the file, for the `data` argument of an environment.
@@ -88,7 +92,14 @@ def read_table(
     frame = read_rows(file, label, texts=texts, encoding=encoding, decimal=decimal, **layout)
     with explained(file, encoding):
         return Table.from_frame(
-            frame, label, positive, drop=drop, name=file.name, unlabelled=unlabelled, types=types
+            frame,
+            label,
+            positive,
+            drop=drop,
+            name=file.name,
+            unlabelled=unlabelled,
+            types=types,
+            negative=negative,
         )
 
 

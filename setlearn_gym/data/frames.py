@@ -1,6 +1,7 @@
 """From a pandas data frame to the parts of a table, with an account of what was done."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,8 +11,8 @@ from setlearn_gym.data import audit
 from setlearn_gym.data.cells import OTHER_MARK, decimal_mark, tidy
 from setlearn_gym.data.coding import NumberCoding
 from setlearn_gym.data.columns import Column, Numbers
-from setlearn_gym.data.encoding import DATE, SAMPLE_ROWS, Encoded, encode, read_types
-from setlearn_gym.data.labels import LabelCoding
+from setlearn_gym.data.encoding import DATE, SAMPLE_ROWS, Encoded, encode, read_types, type_option
+from setlearn_gym.data.labels import REST, LabelCoding
 from setlearn_gym.data.ngrams import COMPONENTS, TextCoding
 from setlearn_gym.data.origin import origin
 from setlearn_gym.data.rows import filled, left_out, only_cases
@@ -25,6 +26,7 @@ from setlearn_gym.limits import (
     check_limit,
 )
 
+MAX_UNLABELLED = 0.02  # the share of the rows that may lack a label by a slip
 SELECTIVE = (
     "a result on this table covers only the cases that have a label, and says nothing of refused "
     "ones; to score a rule on the whole log, use setlearn evaluate"
@@ -55,13 +57,15 @@ def read_frame(
     frame: Any,
     label: object,
     positive: object,
+    *,
+    negative: object,
+    unlabelled: object,
     drop: Iterable[str],
     decimal: str | None,
-    unlabelled: object = (),
-    types: object = None,
+    types: object,
     partial: bool = False,
 ) -> Contents:
-    """If the frame is `partial`, every row of it is a case; those without a label are given 0."""
+    """A `partial` frame is a screener's past. Every row is a case, with 0 if it has no label."""
     names = column_names(frame)
     check_size(*frame.shape)
     target = find_column("label", label, names)
@@ -75,15 +79,11 @@ def read_frame(
         raise InputError("the table has column names but no rows")
 
     label_coding = LabelCoding.of(
-        names[target], frame.iloc[:, target], positive, unlabelled, partial
+        names[target], frame.iloc[:, target], positive, negative, unlabelled, partial
     )
     labels, labelled, meaning = label_coding.read(frame.iloc[:, target])
     rows = labelled | partial
-    warnings += label_coding.doubts
-    if len(lacking := frame.index[~rows][filled(frame[~rows])]):
-        warnings.append(left_out(lacking, "without a label"))
-        if label_coding.unlabelled or len(lacking) > max(5, len(frame) / 20):  # more than slips
-            warnings.append(SELECTIVE)
+    warnings += _without_label(frame[~rows], target, label_coding, len(frame))
     if beside := origin(frame).beside:
         warnings.append(
             f"notes beside the table, in {counted(beside, 'unnamed column')}, are left out"
@@ -109,13 +109,8 @@ def read_frame(
         name = names[index]
         encoded = encode(name, frame.iloc[:, index][rows], mark, kinds.get(index))
         if index not in kinds:
-            encoded = _unless_identifier(name, encoded)
-        if not isinstance(encoded.coding, TextCoding) and any(
-            audit.gives_label_away(part, labels[rows], labelled[rows]) for part in encoded.parts
-        ):
-            encoded.doubt(
-                "gives the label away: if it is known only later, leave it out with --drop"
-            )
+            encoded = _unless_identifier(name, encoded, rows.mean(), partial)
+            _check_leak(name, encoded, labels[rows], labelled[rows], partial)
         if encoded.warning:
             warnings.append(f"the column {name!r} {encoded.warning}")
         if encoded.parts or encoded.remark != "empty" or tidy(frame.columns[index]):
@@ -176,13 +171,63 @@ def _origin(frame: Any) -> list[str]:
     return notes
 
 
-def _unless_identifier(name: str, encoded: Encoded) -> Encoded:
+def _without_label(rows: Any, target: int, coding: LabelCoding, total: int) -> list[str]:
+    """The warnings about these rows. More than a few are the refused cases of a log."""
+    rows = rows[filled(rows)]
+    if rows.empty:
+        return []
+    empty = ~replace(coding, zeros=(*coding.zeros, REST), unlabelled=()).read(rows.iloc[:, target])[
+        1
+    ]
+    others = (filled(rows.iloc[:, [index]]) for index in range(rows.shape[1]) if index != target)
+    # A note under the table has one cell.
+    cases = int((empty & (sum(others) >= min(2, rows.shape[1] - 1))).sum())
+    many = cases > max(2, MAX_UNLABELLED * total)
+    if many and "" not in coding.unlabelled:
+        raise InputError(
+            f"{cases:,} of {counted(total, 'row')} have no label in {coding.name!r}. If those "
+            "cases were refused, the rest cannot rank policies: score a rule with setlearn "
+            'evaluate. To leave them out all the same, give --unlabelled "" (unlabelled=[""])'
+        )
+    said = [left_out(rows.index, "without a label")]
+    if many or not empty.all():
+        said.append(SELECTIVE)
+    return said
+
+
+def _unless_identifier(name: str, encoded: Encoded, share_kept: float, partial: bool) -> Encoded:
+    """`share_kept` of the file's rows are in the column, so a counter may lack the others."""
     if audit.is_stored_index(name, encoded.parts):
         return Encoded(remark="a stored index")
-    if encoded.parts and audit.is_identifier(encoded.parts[0]):
-        if audit.has_id_name(encoded.parts[0]):
+    if not encoded.parts:
+        return encoded
+    column, keep = encoded.parts[0], type_option(name, "number")
+    if audit.is_distinct(column):
+        if audit.has_id_name(column):
             return Encoded(remark="an identifier", warning="is an identifier: left out")
-        encoded.doubt("looks like an identifier: if it is one, leave it out with --drop")
-    elif encoded.parts and audit.lacks_heading(name):
-        encoded.doubt("has no heading: if it holds notes, leave it out with --drop")
+        if audit.fills_range(column, share_kept):
+            warning = f"counts the rows: left out; if it is a measurement, give {keep}"
+            return Encoded(remark="a row counter", warning=warning)
+        # Every new case would lie beyond the past, where the model extrapolates.
+        if partial and audit.rises(column):
+            raise InputError(
+                f"the column {name!r} rises from row to row, as a serial number does; leave it "
+                f"out with --drop (drop=), or if it is a measurement, give {keep}"
+            )
     return encoded
+
+
+def _check_leak(name: str, encoded: Encoded, labels: Mask, labelled: Mask, partial: bool) -> None:
+    """A threshold on a measurement is a clean rule, but a screener cannot take that risk."""
+    for part in encoded.parts:
+        if not audit.gives_label_away(part, labels, labelled):
+            continue
+        if partial or audit.is_constant_for_a_label(part, labels, labelled):
+            kind = "number" if isinstance(encoded.coding, NumberCoding) else "category"
+            raise InputError(
+                f"the column {name!r} gives the label away, as one does that is filled after the "
+                "outcome; leave it out with --drop (drop=), or if it is known at the decision, "
+                f"give {type_option(name, kind)}"
+            )
+        encoded.remark = "; ".join(filter(None, [encoded.remark, "it alone predicts the label"]))
+        return

@@ -73,7 +73,8 @@ class Schema:
 
     def columns(self, frame: Any, decimal: str | None = None) -> tuple[Column, ...]:
         """New rows, coded. A category that is new gets a warning."""
-        names, columns, news, lost = column_names(frame := self.named(frame)), [], [], []
+        frame = self.named(frame)
+        names, columns, news = column_names(frame), [], []
         decimal = choice("decimal", decimal, OTHER_MARK) if decimal else origin(frame).decimal
         counts, taken = Counter(coding.name for coding in self.codings), Counter[str]()
         for coding in self.codings:
@@ -83,7 +84,7 @@ class Schema:
             column = frame.iloc[:, places[taken[coding.name]]]
             taken[coding.name] += 1
             if isinstance(coding, NumberCoding):
-                columns += coding.parts(coding.numbers(column, decimal))
+                columns += coding.parts(coding.new_numbers(column, decimal))
                 continue
             if isinstance(coding, TextCoding):
                 columns += coding.parts(column)
@@ -91,17 +92,15 @@ class Schema:
             columns += coding.parts(cells := Cells(column, coding.levels))
             gone = {"none", "na"} & {*coding.levels} - {*cells.keys}
             if gone and not origin(frame).file and column.isna().any():
-                lost.append(f"{listing(sorted(gone))} in {coding.name!r}")
+                raise InputError(
+                    f"an empty cell in {coding.name!r} may stand for {listing(sorted(gone))}, "
+                    "which pandas.read_csv empties; read the file with keep_default_na=False, or "
+                    'if the cell is really empty, fill it with ""'
+                )
             if OTHER not in coding.levels and (new := coding.unknown(cells)):
                 news.append(f"{listing(new, 5)} in {coding.name!r}")
         if news:
             message = f"new categories, scored as none of the known ones: {'; '.join(news)}"
-            warnings.warn(message, TableWarning, stacklevel=3)
-        if lost:
-            message = (
-                f"empty cells may stand for {'; '.join(lost)}, which pandas reads as empty unless "
-                "you give it keep_default_na=False"
-            )
             warnings.warn(message, TableWarning, stacklevel=3)
         return tuple(columns)
 

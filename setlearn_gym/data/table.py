@@ -63,23 +63,28 @@ class Table:
         name: str = "table",
         unlabelled: Iterable[object] = (),
         types: Mapping[str, str] | None = None,
+        negative: object = None,
     ) -> "Table":
         """Make a table from a pandas DataFrame.
 
         Categories become one-hot, and an empty number becomes the median, with a flag. What
-        deserves a look, such as a row without a label, gives a `TableWarning`.
+        is left out, such as a column of identifiers, gives a `TableWarning`.
 
         Args:
             frame: The DataFrame, with a row for each case.
             label: The name of the column of labels.
-            positive: The label that counts as 1; every other one counts as 0. The usual spellings
-                (0/1, -1/1, yes/no, true/false) do not need it.
+            positive: The label that counts as 1, or a list of them. The usual spellings (0/1, -1/1,
+                yes/no, true/false) do not need it.
             drop: Columns not to use as features. They can still hold costs.
             decimal: The decimal mark, "." or ",", of numbers that are text, if they leave it open.
             name: What reports call the table.
-            unlabelled: Labels that mean "no outcome", such as "declined". Their rows are left out.
+            unlabelled: Labels that mean "no outcome", such as "declined", or "" for an empty cell.
+                Their rows are left out. Unless "" is named, at most 2% of the rows may be empty.
             types: For some columns by name, "number", "category" or "text", in place of a guess.
-                Free text becomes up to 32 features, and needs the `text` extra.
+                Free text becomes up to 32 features, and needs the `text` extra. A declared column
+                is kept even if it counts the rows or gives the label away.
+            negative: The label that counts as 0, or a list of them; "*" is every label that is not
+                named. It is needed only where there are more than two labels.
 
         Returns:
             The table of the rows that have a label, for the `data` argument of an environment.
@@ -89,7 +94,16 @@ class Table:
                 leaves open what one of these arguments settles.
             LimitError: If it has more than 60,000,000 cells, or more than 5,000 features.
         """
-        read = read_frame(frame, label, positive, drop, decimal, unlabelled, types)
+        read = read_frame(
+            frame,
+            label,
+            positive,
+            negative=negative,
+            unlabelled=unlabelled,
+            drop=drop,
+            decimal=decimal,
+            types=types,
+        )
         table = cls(**read._asdict(), name=name)
         for warning in table.warnings:
             warnings.warn(f"{name}: {warning}", TableWarning, stacklevel=2)
@@ -137,7 +151,8 @@ class Table:
             A float32 matrix, rows by features, standardised with this table's means and variances.
 
         Raises:
-            InputError: If a column is missing, or a numeric one holds a word that is new to it.
+            InputError: If a column is missing, a numeric one holds a word that is new to it or
+                has changed its scale, or an empty cell may be a "None" that pandas has emptied.
 
         Example:
             >>> import pandas as pd

@@ -10,6 +10,7 @@ from setlearn_agents.apple.search_space import AppleSpace
 from setlearn_agents.apple.streams import Streams
 from setlearn_agents.recipes import Recipes
 from setlearn_agents.search_space import Instance, SearchSpace, pick
+from setlearn_gym.checks import as_item_set
 from setlearn_gym.envs import AppleGame
 
 NOISES = (0, 0.01, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1)
@@ -43,7 +44,7 @@ class FixedItems(AppleSpace):
     def changes(self, instance: Instance) -> dict[str, Any]:
         found = {"noise": instance["noise"]} if instance["noise"] else {}
         if self.recipes:
-            target = np.flatnonzero(self.recipes.mask(instance["target"]))
+            target = as_item_set(self.recipes.mask(instance["target"]))
             found |= {"target": target, "targets": None}
         return found
 

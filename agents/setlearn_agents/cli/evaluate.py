@@ -29,15 +29,16 @@ def evaluate(
         ),
     ],
     positive: options.Positive = None,
+    negative: options.Negative = None,
     unlabelled: options.Unlabelled = None,
     costs: Annotated[
-        str,
+        str | None,
         Option(
             metavar="LOSS,EARNING",
             help="What an accepted case loses if it is bad, and earns if it is good. Each is a "
-            'number or a column, as in "amount,0.15*amount".',
+            'number or a column, as in "amount,0.15*amount".  [default: 1,1]',
         ),
-    ] = "1,1",
+    ] = None,
     propensity: Annotated[
         str | None,
         Option(
@@ -68,11 +69,12 @@ def evaluate(
         rule,
         accepted=accepted,
         label=label,
-        positive=positive,
-        costs=costs,
+        positive=options.labels(positive),
+        negative=options.labels(negative),
+        costs=costs or (1, 1),
         propensity=propensity,
         against=against,
-        unlabelled=options.columns(unlabelled),
+        unlabelled=options.labels(unlabelled),
         **options.given(
             encoding=encoding, decimal=decimal, header=header, sheet=sheet, separator=separator
         ),

@@ -49,9 +49,19 @@ Delay = Annotated[
 ]
 Label = Annotated[str | None, Option(metavar="COLUMN", help="The file's column of labels.")]
 Positive = Annotated[
-    str | None,
+    list[str] | None,
     Option(
-        metavar="VALUE", help="The label of a positive (good) case, unless it is 1, yes or true."
+        metavar="LABELS",
+        help="The labels of a positive (good) case, separated by commas, unless that is 1, yes or "
+        "true.",
+    ),
+]
+Negative = Annotated[
+    list[str] | None,
+    Option(
+        metavar="LABELS",
+        help='The labels of a negative (bad) case, separated by commas; "*" is every other label. '
+        "It is needed only where there are more than two.",
     ),
 ]
 Drop = Annotated[
@@ -61,7 +71,8 @@ Unlabelled = Annotated[
     list[str] | None,
     Option(
         metavar="LABELS",
-        help="Labels that mean no outcome is known, such as declined, separated by commas.",
+        help="Labels that mean no outcome is known, such as declined, separated by commas; "
+        '"" is an empty cell.',
     ),
 ]
 Types = Annotated[
@@ -115,6 +126,15 @@ def given(**flags: Any) -> dict[str, Any]:
 
 def columns(drop: list[str] | None) -> list[str]:
     return [name for names in drop or () for name in comma_list(names)]
+
+
+def labels(typed: list[str] | None) -> str | list[str] | None:
+    """One text stays whole, since only the table can tell whether a label holds a comma."""
+    if not typed:
+        return None
+    if len(typed) == 1:
+        return typed[0]
+    return [label for text in typed for label in comma_list(text) or [""]]
 
 
 def types(typed: list[str] | None) -> dict[str, str]:

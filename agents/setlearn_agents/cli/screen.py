@@ -35,6 +35,7 @@ def start(
     id: Annotated[str, Option(metavar="COLUMN", help="The column of case ids.")],
     label: Annotated[str, Option(metavar="COLUMN", help="The column of outcomes.")],
     positive: options.Positive = None,
+    negative: options.Negative = None,
     costs: options.Costs = None,
     drop: options.Drop = None,
     seed: Annotated[int, Option(help="The seed of its forced exploration and audits.")] = 0,
@@ -70,11 +71,12 @@ def start(
             frame,
             id=id,
             label=label,
-            positive=positive,
+            positive=options.labels(positive),
+            negative=options.labels(negative),
             costs=costs or (1, 1),
             drop=options.columns(drop),
             seed=seed,
-            unlabelled=options.columns(unlabelled),
+            unlabelled=options.labels(unlabelled),
             types=declared,
             audit=audit,
             groups=options.columns(groups),
@@ -184,9 +186,13 @@ def configure(
         ),
     ] = None,
     audit: Annotated[float | None, Option(help=AUDIT)] = None,
+    negative: Annotated[
+        list[str] | None,
+        Option(metavar="LABELS", help="More labels that mean a bad outcome, separated by commas."),
+    ] = None,
 ) -> None:
-    """Change the costs or the audit rate for later decisions, and show both."""
-    (screener := _screener(file)).configure(costs, audit)
+    """Change the costs or the audit rate for later decisions, or name more bad outcomes."""
+    (screener := _screener(file)).configure(costs, audit, options.labels(negative))
     say(f"Costs: {','.join(map(str, screener.terms.costs))}; audit: {screener.terms.audit:g}.")
 
 

@@ -61,15 +61,14 @@ class Log:
         rows: Rows,
         accepted: Any,
         positive: object,
+        negative: object,
         unlabelled: object,
         costs: object,
         propensity: str | None,
     ) -> "Log":
         cases, taken = rows.cases, rows.decisions("accepted", accepted)
         column, name = cases.iloc[:, rows.label][taken], column_names(cases)[rows.label]
-        coding = LabelCoding.of(name, column, positive, unlabelled, partial=True)
-        for doubt in coding.doubts:
-            warnings.warn(doubt, TableWarning, stacklevel=3)
+        coding = LabelCoding.of(name, column, positive, negative, unlabelled, partial=True)
         good, labelled, _ = coding.read(column)
         labels = np.full(len(cases), np.nan)
         labels[taken] = np.where(labelled, good, np.nan)

@@ -1,7 +1,6 @@
 """`evaluate`: a rule's profit on a log, and its gain over other decisions."""
 
 import math
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -25,7 +24,8 @@ def evaluate(
     costs: object = (1, 1),
     propensity: str | None = None,
     against: Any = None,
-    unlabelled: Iterable[object] = (),
+    unlabelled: object = (),
+    negative: object = None,
     **reading: Any,
 ) -> Evaluation:
     """Off-policy evaluation: what a rule would have earned on a log with selective labels.
@@ -42,7 +42,7 @@ def evaluate(
         accepted: The column of the log's own decisions, or any other form of a rule.
         label: The column of outcomes. It is read only where the case was accepted, and there an
             empty cell is pending.
-        positive: The label that means good, unless that is 1, yes or true.
+        positive: The label that means good, or a list of them, unless that is 1, yes or true.
         costs: What a bad case loses if it is accepted, and what a good one earns. Each is a
             number, an array, or a column with an optional factor, such as `"0.15*amount"`.
         propensity: The column with the probability that each case had of being accepted, even
@@ -50,6 +50,8 @@ def evaluate(
         against: Another rule, over which to measure the gain. By default the gain is over what
             the log's own decisions earned.
         unlabelled: Labels that mean pending, such as "open".
+        negative: The label that means bad, or a list of them; "*" is every label that is not named.
+            It is needed only where there are more than two labels.
         **reading: For a file, `read_table`'s `encoding`, `decimal`, `header`, `sheet` and
             `separator`.
 
@@ -68,7 +70,7 @@ def evaluate(
         Interval(estimate=nan, low=-1.0, high=2.0)
     """
     rows = Rows(log, label, reading)
-    cases = Log.of(rows, accepted, positive, unlabelled, costs, propensity)
+    cases = Log.of(rows, accepted, positive, negative, unlabelled, costs, propensity)
 
     def decided(argument: str, given: Any) -> Mask:
         accepts, named = rows.decisions(argument, given), columns_in(given, rows.cases)

@@ -14,8 +14,9 @@ from setlearn_agents.screener.likeness import check_likeness
 from setlearn_agents.screener.rule import DailyRule
 from setlearn_agents.screener.terms import Terms, cells_of
 from setlearn_gym import InputError
-from setlearn_gym.data.cells import listing, spelling
+from setlearn_gym.data.cells import listing
 from setlearn_gym.data.frames import check_size
+from setlearn_gym.data.labels import UnnamedLabelError
 
 
 def decide(
@@ -60,7 +61,13 @@ def record(facts: Facts, terms: Terms, outcomes: Any, correct: bool) -> int:
     schema = terms.schema
     assert schema.label
     frame, _ = cases_in(schema.named(outcomes), terms.id, schema.label.name, bare=True)
-    labels, labelled = schema.labels(frame)
+    try:
+        labels, labelled = schema.labels(frame)
+    except UnnamedLabelError as error:
+        raise InputError(
+            f"{error.args[0]}; if it is bad, name it with configure(negative=) (setlearn screen "
+            "configure --negative), and if it is no outcome, leave the cell empty"
+        ) from None
     known = facts.cases(ids := read_ids(frame, terms.id, facts)[1])
     unknown, bare = np.array([id not in known for id in ids], bool), has_only(frame, terms.id)
     if strangers := list(compress(ids, unknown & ~bare)):
@@ -74,12 +81,6 @@ def record(facts: Facts, terms: Terms, outcomes: Any, correct: bool) -> int:
         raise InputError(
             f"an outcome contradicts the record: {listing(against, 5)}; "
             "to replace it, give --correct (correct=True)"
-        )
-    if not schema.label.zeros and not all(new.values()):
-        words = sorted({*map(spelling, frame.iloc[labelled & ~labels, schema.label_place(frame)])})
-        warn(
-            "the past had no bad outcome, so every label but the positive one counts as bad: "
-            f"here {listing(words)}"
         )
     if refused := [id for id in new if known[id].accept == 0]:
         warn(

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -51,7 +51,8 @@ class Screener:
 
     Example:
         >>> import tempfile, warnings
-        >>> past = pd.DataFrame({"loan": range(40), "income": [1, 9] * 20, "paid": [0, 1] * 20})
+        >>> past = pd.DataFrame({"loan": range(40), "income": [1, 9] * 20})
+        >>> past["paid"] = [0, 1] * 18 + [1, 0] * 2
         >>> with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(record=True):
         ...     screener = Screener.create(f"{folder}/loans.db", past, id="loan", label="paid")
         ...     today = screener.decide(pd.DataFrame({"loan": [40, 41], "income": [8, 2]}))
@@ -80,10 +81,11 @@ class Screener:
         drop: Iterable[str] = (),
         decimal: str | None = None,
         seed: int = 0,
-        unlabelled: Iterable[object] = (),
+        unlabelled: object = (),
         types: Mapping[str, str] | None = None,
         audit: float = 0.0,
         groups: Iterable[str] = (),
+        negative: object = None,
     ) -> "Screener":
         """Make a new screener from earlier cases. It never replaces a file.
 
@@ -94,7 +96,7 @@ class Screener:
                 outcome is recorded later.
             id: The column, or the frame's index, that has a distinct id for each case.
             label: The column of outcomes.
-            positive: The label that means good, unless that is 1, yes or true.
+            positive: The label that means good, or a list of them, unless that is 1, yes or true.
             costs: The cost of a false positive (a bad case accepted), and of a false negative (a
                 good one refused). Each is a number, or a column with an optional factor, such as
                 `"0.15*amount"`.
@@ -107,13 +109,16 @@ class Screener:
             audit: The probability with which a refused case is accepted after all. Above 0, it
                 gives `status` and `evaluate` the propensities for a confidence interval.
             groups: Columns by which the status gives its rates. They are not used as features.
+            negative: The label that means bad, or a list of them; "*" is every label that is not
+                named. It is needed only if the past has no bad outcome, or over two labels.
 
         Returns:
             The screener on the new file.
 
         Raises:
             InputError: If the file exists, a named column is missing, an id is empty or repeated,
-                or a label or a cost cannot be read.
+                a label or a cost cannot be read, or a column that `types` does not declare gives
+                the label away or rises like a serial number.
             LimitError: If the table is too large, or its columns give over 2,000 features.
         """
         seed, audit = whole_number("seed", seed, least=0), number("audit", audit, 0, 1)
@@ -121,7 +126,17 @@ class Screener:
         (given, ids), names = read_ids(past, id), column_names(past)
         kept = [names[find_column("a group's column", name, names)] for name in _listed(groups)]
         unwanted = [given.name, *_listed(drop), *kept]
-        read = read_frame(past, label, positive, unwanted, decimal, unlabelled, types, partial=True)
+        read = read_frame(
+            past,
+            label,
+            positive,
+            negative=negative,
+            unlabelled=unlabelled,
+            drop=unwanted,
+            decimal=decimal,
+            types=types,
+            partial=True,
+        )
         AdaptiveModel(sum(len(column.feature_names) for column in read.columns))  # it may refuse
         doubts = [f"warning: {warning}" for warning in (*left_out, *read.warnings)]
         about = "\n".join([*read.notes, *doubts])
@@ -231,23 +246,32 @@ class Screener:
                 )
             keep_raised(facts)
 
-    def configure(self, costs: object = None, audit: float | None = None) -> None:
-        """Change the costs or the audit rate, for later decisions.
+    def configure(
+        self, costs: object = None, audit: float | None = None, negative: object = None
+    ) -> None:
+        """Change the costs or the audit rate for later decisions, or name more bad outcomes.
 
         Args:
             costs: The costs of a false positive and of a false negative, as in `create`. None
                 leaves them as they are.
             audit: The probability with which a refused case is accepted after all. None leaves it
                 as it is.
+            negative: A label that means bad, or a list of them, beside those that are known.
 
         Raises:
-            InputError: If `costs` is not two numbers or columns, or `audit` is not a probability.
+            InputError: If `costs` is not two numbers or columns, `audit` is not a probability, or
+                a label in `negative` already means good or no outcome.
         """
         changes: dict[str, Any] = {} if audit is None else {"audit": number("audit", audit, 0, 1)}
         with self._facts(write=True) as facts:
             if costs is not None:
                 changes |= {"costs": cost_terms(costs), "priced_after": facts.last_number()}
             old, new = self.terms, replace(self.terms, **changes)
+            if negative is not None:
+                assert old.schema.label
+                schema = replace(old.schema, label=old.schema.label.with_negative(negative))
+                new = replace(new, schema=schema)
+                changes["schema"] = asdict(schema)
             used = {*map(heading, [*old.cost_columns, *(c.name for c in old.schema.codings)])}
             if others := [name for name in new.cost_columns if heading(name) not in used]:
                 warn(f"from now on, each day's cases need the column {listing(others)}")

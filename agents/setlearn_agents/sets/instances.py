@@ -9,7 +9,7 @@ import numpy as np
 
 from setlearn_agents.recipes import Recipes
 from setlearn_agents.search_space import Instance, Panel, SearchSpace, new_seed, panel, pick
-from setlearn_gym.checks import Mask, counted
+from setlearn_gym.checks import Mask, as_item_set, counted
 from setlearn_gym.envs import SetGame
 
 BINS = 100
@@ -59,12 +59,12 @@ class Targets(SearchSpace):
 
     def changes(self, instance: Instance) -> dict[str, Any]:
         target, available = self._masks(instance)
-        found: dict[str, Any] = {"targets": None, "target": np.flatnonzero(target)}
+        found: dict[str, Any] = {"targets": None, "target": as_item_set(target)}
         if (table := self.game.table) is not None:
             name = f"{table.name} with other labels"
             found = {"data": replace(table, labels=target, name=name, notes=(), warnings=())}
         if "available" in self.genes and not available.all():
-            found["available"] = np.flatnonzero(available)
+            found["available"] = as_item_set(available)
         return found | ({"noise": instance["noise"]} if instance["noise"] else {})
 
     def _masks(self, instance: Instance) -> tuple[Mask, Mask]:

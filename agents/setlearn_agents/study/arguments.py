@@ -22,7 +22,9 @@ from setlearn_gym.limits import MAX_ITEMS, check_limit
 LAYOUT = ("header", "sheet", "separator")
 FILE_OPTIONS = ("encoding", "decimal", *LAYOUT)
 READING = ("label", "positive", "drop", *FILE_OPTIONS)  # how a table's file is read
-DECLARING = ("unlabelled", "types")  # the same, unless the environment has an argument so named
+# The same, unless the environment has an argument so named.
+DECLARING = ("negative", "unlabelled", "types")
+OF_PAIRS = (*LAYOUT, "drop", "types")
 
 
 class Reader:
@@ -52,7 +54,7 @@ class Reader:
             elif kind == "pair":
                 arguments[key] = _pair(key, value)
             elif kind == "costs":
-                names = _column_names(arguments)  # the environment warns of a number among them
+                names = _column_names(arguments)  # the environment refuses a number among them
                 arguments[key] = [
                     p if p in names else _number_or_text(p) for p in comma_list(value)
                 ]
@@ -64,7 +66,7 @@ class Reader:
             elif kind == "function":
                 arguments[key] = load(key, value)
             elif kind == "pairs" or (kind == "matrix" and "." in value and ":" not in value[2:]):
-                read, takes = (read_pairs, LAYOUT) if kind == "pairs" else (read_matrix, ())
+                read, takes = (read_pairs, OF_PAIRS) if kind == "pairs" else (read_matrix, ())
                 options = {name: reading[name] for name in ("encoding", *takes) if name in reading}
                 arguments[key] = self._read(read, value, **options)
                 unused -= {*options}
@@ -114,10 +116,15 @@ def _like_data(name: str, typed: Mapping[str, Any], reading: dict[str, Any]) -> 
 def _option(key: str, value: object) -> object:
     if key == "types":
         return read_types(value)
-    if key in ("drop", "unlabelled"):
+    if key in ("positive", "negative", "unlabelled"):
+        labels = value if isinstance(value, list) else [value]
+        if not all(isinstance(label, str | int | float) for label in labels):
+            raise wrong(key, value, "a label, or a list of labels")
+        return value
+    if key == "drop":
         columns = value if isinstance(value, list) else [value]
         if not all(isinstance(part, str | int) for part in columns):
-            raise wrong(key, value, f"a list of {'columns' if key == 'drop' else 'labels'}")
+            raise wrong(key, value, "a list of columns")
         return [*map(str, columns)]
     if key == "header":
         return flag(key, value)

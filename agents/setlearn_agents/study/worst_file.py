@@ -58,12 +58,15 @@ class FindsFile:
         """The keys of a study file that stand for one argument."""
         if isinstance(value, Table):
             frame = _frame(value)
+            label, features = frame.columns[-1], frame.dtypes[:-1].items()
+            types = {name: "number" if kind.kind == "f" else "category" for name, kind in features}
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
-                if Table.from_frame(frame, frame.columns[-1]).digest != value.digest:
+                if Table.from_frame(frame, label, types=types).digest != value.digest:
                     notes.append("When this table is read back, some of its features differ.")
             frame.to_parquet(contents := io.BytesIO(), index=False)
-            return {key: self._beside(contents.getvalue(), "parquet"), "label": frame.columns[-1]}
+            file = self._beside(contents.getvalue(), "parquet")
+            return {key: file, "label": label, "types": types}
         if isinstance(value, HypothesisClass):
             with suppress(InputError):
                 if type(make_class(value.name, value.n_items)) is type(value):

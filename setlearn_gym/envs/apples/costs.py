@@ -1,15 +1,13 @@
 """The costs of a false positive and of a false negative: one pair, or a pair for each item."""
 
 import re
-import warnings
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from setlearn_gym.checks import Array, as_array, comma_list, frozen, wrong
-from setlearn_gym.errors import InputError, LimitError, TableWarning
+from setlearn_gym.errors import InputError, LimitError
 from setlearn_gym.limits import MAX_COST_SPAN
 
 Columns = Callable[[str], Array]  # a table's column of numbers, by its name
@@ -71,15 +69,16 @@ def item_costs(
     return frozen(np.stack(np.broadcast_arrays(*parts), axis=-1))
 
 
-def _warn_if_column(number: str, columns: Columns) -> None:
+def _check_no_column(number: str, columns: Columns) -> None:
     """Without a header, the columns are called 1, 2, ..."""
-    with suppress(InputError):
+    try:
         columns(number)
-        message = (
-            f"the cost {number!r} is taken as that number, but a column has that name too; "
-            f"write 1*{number} for the column, or {float(number)} for the number"
-        )
-        warnings.warn(message, TableWarning, stacklevel=2)
+    except InputError:
+        return
+    raise InputError(
+        f"the cost {number!r} is both a number and a column's name; "
+        f"write 1*{number} for the column, or {float(number)} for the number"
+    )
 
 
 def _cost(part: Any, n_items: int, columns: Columns | None, items: Callable[[int], str]) -> Array:
@@ -89,7 +88,7 @@ def _cost(part: Any, n_items: int, columns: Columns | None, items: Callable[[int
         if name and columns is None:
             raise InputError(f"costs name the column {name!r}, but there is no table; give data")
         if columns and not name:
-            _warn_if_column(part.strip(), columns)
+            _check_no_column(part.strip(), columns)
         values = factor * columns(name) if name and columns else np.array(factor)
     else:
         values = as_array("each of the two costs", part, expected).astype(float)

@@ -2,18 +2,22 @@
 
 import os
 import re
-import warnings
+import shlex
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from setlearn_gym.checks import Mask, wrong
-from setlearn_gym.data.cells import tidy
+from setlearn_gym.data.cells import is_date, listing, tidy
+from setlearn_gym.data.encoding import SAMPLE_ROWS, read_types, type_option
 from setlearn_gym.data.files import explained, read_rows
 from setlearn_gym.data.formats import PARQUET
+from setlearn_gym.data.header import counts_up
 from setlearn_gym.data.origin import origin
-from setlearn_gym.errors import InputError, TableWarning
+from setlearn_gym.data.schema import find_columns
+from setlearn_gym.errors import InputError
 from setlearn_gym.limits import MAX_USER_CELLS, check_limit
 
 
@@ -61,10 +65,14 @@ def user_targets(frame: Any, user: object = "user", item: object = "item") -> Ma
     return matrix
 
 
-def read_pairs(path: str | os.PathLike[str], **options: Any) -> Mask:
+def read_pairs(
+    path: str | os.PathLike[str], drop: Iterable[str] = (), types: object = None, **options: Any
+) -> Mask:
     """`user_targets` of a file: its two columns, or else those called user... and item...
 
-    The `options` are `read_table`'s `encoding`, `sheet`, `separator` and `header`.
+    Another column that could say which pairs count must be in `drop`. With "user" or "item" as a
+    "category" in `types`, its names stand as they are typed. The `options` are `read_table`'s
+    `encoding`, `sheet`, `separator` and `header`.
     """
     file, said = Path(path), options.pop("header", None)
     frame = read_rows(file, "user", header=True, verbatim=True, **options)
@@ -82,15 +90,26 @@ def read_pairs(path: str | os.PathLike[str], **options: Any) -> Mask:
             columns = [1, 0] if has_header and (user == [1] or item == [0]) else [0, 1]
         elif len(user) == len(item) == 1 and user != item:
             has_header, columns = True, user + item
-            others = ", ".join(name for index, name in enumerate(names) if index not in columns)
-            message = f"{file.name}: every pair counts, whatever it has under {others}"
-            warnings.warn(message, TableWarning, stacklevel=2)
+            dropped = {place for name in drop for place in find_columns("drop", name, names)}
+            for place in sorted({*range(len(names))} - {*columns, *dropped}):
+                _check_tells_nothing(names[place], cells.iloc[1:, place])
         else:
             raise InputError(f"it needs two columns, or ones called user and item, but has {names}")
         pairs = cells.iloc[int(has_header) :, columns].set_axis(["user", "item"], axis=1)
         if pairs.empty:
             raise InputError("it has a header, but no pairs")
-        return user_targets(pairs.apply(_names, file=file))
+        return user_targets(pairs.apply(_names, declared=read_types(types)))
+
+
+def _check_tells_nothing(name: str, column: Any) -> None:
+    """A rating or a flag may mean that the item is not wanted. A time or a row number cannot."""
+    distinct = column.drop_duplicates()
+    is_time = "timestamp" in name or all(map(is_date, distinct[:SAMPLE_ROWS]))
+    if len(distinct) > 1 and not is_time and not counts_up(column.tolist()):
+        raise InputError(
+            f"the column {name!r} may say which pairs count; keep only the rows of wanted items, "
+            f"and give --drop {shlex.quote(name)} (drop=)"
+        )
 
 
 def _cells(frame: Any) -> Any:
@@ -103,7 +122,7 @@ def _cells(frame: Any) -> Any:
     return cells.dropna(how="all").dropna(how="all", axis=1)
 
 
-def _names(column: Any, file: Path) -> Any:
+def _names(column: Any, declared: Mapping[str, str]) -> Any:
     """As numbers, so that 10 sorts after 9, unless that would merge 07 with 7; or else as text."""
     import pandas as pd
 
@@ -112,14 +131,18 @@ def _names(column: Any, file: Path) -> Any:
     numbers = pd.to_numeric(distinct, errors="coerce")
     if numbers.nunique() == len(distinct):
         return pd.to_numeric(column)
-    # Names can be case-sensitive codes, so these stay apart.
+    if declared.get(column.name) == "category":
+        return column
     twins = distinct[distinct.str.casefold().str.rstrip(".").duplicated(keep=False)]
-    strays = distinct[numbers.isna()] if 2 * numbers.count() > len(distinct) else twins[:0]
+    words = distinct[~distinct.str.contains(r"\d")]  # such as "Total", or "unknown"
+    strays = words if 2 * numbers.count() > len(distinct) else words[:0]
     for odd, why in ((twins, "differ only in spelling"), (strays, "stand among numbers")):
         if len(odd):
-            listed = ", ".join(map(repr, sorted(odd, key=str.casefold)[:4]))
-            message = f"{file.name}: each {column.name} counts apart, though these {why}: {listed}"
-            warnings.warn(message, TableWarning, stacklevel=2)
+            option = type_option(column.name, "category")
+            raise InputError(
+                f"of the {column.name}s, {listing(sorted(odd, key=str.casefold), 4)} {why}; "
+                f"mend them, or if each is a name of its own, give {option}"
+            )
     return column
 
 

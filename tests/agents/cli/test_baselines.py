@@ -10,7 +10,7 @@ import pytest
 from loans import TERMS, loans
 from setlearn_agents import Screener, check_agent, compare, make_agent, run_episode
 from setlearn_agents.instances import find_worst
-from setlearn_gym import APPLES, SETS, InputError, Table, TableWarning
+from setlearn_gym import APPLES, SETS, InputError, Table
 
 LOANS = loans(0, 60).drop(columns="loan")
 TABLE = Table.from_frame(LOANS, "status", "good")
@@ -99,8 +99,8 @@ def test_with_costs_money_comes_first_and_no_default_agent_ignores_it(setlearn):
 def test_a_cost_that_is_also_a_columns_name_is_not_taken_in_silence(setlearn):
     LOANS.to_csv("log.csv", index=False, header=False)
     words = (*COMPARE[:4], "--no-header", "--label", 4, "--positive", "good", "--seeds", 1)
-    with pytest.warns(TableWarning, match=r"write 1\*3 for the column, or 3.0 for the number"):
-        setlearn(*words, "--agents", "always-1", "--costs", "3,0.2*3")
+    refused = setlearn(*words, "--agents", "always-1", "--costs", "3,0.2*3")
+    assert "write 1*3 for the column, or 3.0 for the number" in refused.stderr
     setlearn(*words, "--agents", "always-1", "--costs", "1*3,0.2*3")
     assert losses()["always-1"] == LOANS["amount"][~TABLE.labels].sum()
 

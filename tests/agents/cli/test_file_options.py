@@ -7,6 +7,7 @@ from setlearn_agents.study import open_study
 from setlearn_gym import APPLES, USERS, TableWarning
 
 LOANS = pd.DataFrame({"id": range(100, 130), "income": [1, 9, 4] * 10, "paid": [0, 1, 1] * 10})
+LOANS.loc[:1, "paid"] = [1, 0]  # or the income would give the label away
 QUICK = ("--agents", "always-1", "--seeds", 1)
 
 

@@ -79,7 +79,7 @@ def test_propensities_may_be_percentages():
 
 def test_a_pending_word_counts_both_ways_once_it_is_named():
     log = LOG.assign(status=["good", "bad", "open", "good", "", ""])
-    with pytest.warns(TableWarning, match="'bad', 'open' all count as 0"):
+    with pytest.raises(InputError, match="'bad', 'open', which could be good, bad or no outcome"):
         run(log=log)
     found = run(log=log, unlabelled=["open"])
     assert (found.profit[1:], found.gain[1:], found.pending) == ((-750, 450), GAIN, 1)

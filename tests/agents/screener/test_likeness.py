@@ -78,12 +78,32 @@ def test_a_category_that_sounds_like_a_sum_drops_nobody(tmp_path):
     assert len(screener.decide(day.drop(columns="score"))) == 5
 
 
-def test_any_word_is_bad_only_with_a_warning(tmp_path):
-    past = PAST.assign(status=PAST["status"].replace("bad", ""))
+def test_a_bad_outcome_that_the_past_lacks_must_be_named(tmp_path):
+    past = PAST[PAST["status"] == "good"]
     screener = Screener.create(tmp_path / "a.db", past, **TERMS, audit=1)
     screener.decide(TODAY)
-    with pytest.warns(TableWarning, match="counts as bad: here 'godo', 'pending'"):
-        screener.record(TODAY[:3].assign(status=["good", "pending", "godo"]))
+    outcomes = TODAY[:3].assign(status=["good", "pending", "lost"])
+    with pytest.raises(InputError, match=r"'lost', 'pending', which could be .*configure"):
+        screener.record(outcomes)
+    screener.configure(negative="lost")
+    with pytest.raises(InputError, match="holds 'pending', which"):
+        screener.record(outcomes)
+    assert Screener(screener.path).record(outcomes.iloc[[0, 2]]) == 2
+    with pytest.raises(InputError, match="'good' is both positive and negative"):
+        screener.configure(negative=["Good"])
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        (PAST["score"] + 9 * (PAST["status"] == "good"), "gives the label away"),
+        (np.arange(len(PAST)) ** 2, "rises from row to row"),
+    ],
+)
+def test_a_past_with_a_column_that_new_cases_cannot_share_is_refused(values, message, tmp_path):
+    with pytest.raises(InputError, match=f"'x' {message}"):
+        Screener.create(tmp_path / "a.db", PAST.assign(x=values), **TERMS)
+    Screener.create(tmp_path / "a.db", PAST.assign(x=values), **TERMS, types={"x": "number"})
 
 
 def test_an_id_with_a_point_and_a_zero_is_the_whole_number(screener):

@@ -68,13 +68,14 @@ def test_a_known_id_gets_its_first_decision_however_it_is_typed(screener):
 
 
 def test_it_starts_from_no_outcome_at_all_and_does_not_ask_twice_while_it_waits(tmp_path):
-    screener = Screener.create(tmp_path / "a.db", TODAY.assign(status=None), **TERMS)
+    screener = Screener.create(
+        tmp_path / "a.db", TODAY.assign(status=None), **TERMS, negative="bad"
+    )
     first = granted(screener)
     assert 0 < len(first) < 100
     assert len(granted(screener, LATER)) < 5
     for day in range(6):
-        with pytest.warns(TableWarning, match="the past had no bad outcome"):
-            screener.record(granted(screener, loans(10_000 * day, 100)) if day else first)
+        screener.record(granted(screener, loans(10_000 * day, 100)) if day else first)
     assert abs(screener.chances(LATER) - true_chances(LATER)).mean() < 0.15
 
 
@@ -146,7 +147,7 @@ def changed(frame, **cells):
         ("decide", LATER.to_numpy(), "must be a pandas DataFrame"),
         ("record", changed(TODAY, loan="x"), "an outcome has a withdrawn or unknown id: 'x'"),
         ("record", changed(TODAY, loan=1000), "repeats an id: '1000'"),
-        ("record", changed(TODAY, status="god"), "holds 'god', but 1 is 'good' and 0 is 'bad'"),
+        ("record", changed(TODAY, status="god"), "holds 'god', which could be good, bad"),
         ("record", TODAY.drop(columns="status"), "label is 'status', but the columns"),
         (
             "record",

@@ -1,4 +1,4 @@
-"""What a user can declare of a table, and where the reader says that it is unsure."""
+"""What a user can declare of a table, and where the reader asks for that."""
 
 import csv
 import pickle
@@ -20,11 +20,6 @@ NAMES = ["income", "debt", "paid"]
 def column(cells, **options):
     frame = pd.DataFrame({"x": cells, "y": np.arange(len(cells)) // 7 % 2})
     return Table.from_frame(frame, "y", **options)
-
-
-def test_a_third_label_is_named_as_bad():
-    with pytest.warns(TableWarning, match=r"'bad', 'declined' all count as 0 .* --unlabelled"):
-        assert Table.from_frame(LOG, "status", "good").labels.tolist() == [1, 0, 0] * 2
 
 
 @pytest.mark.parametrize("unlabelled", ["declined", ["DECLINED ", "withdrawn"]])
@@ -58,7 +53,7 @@ def test_an_unlabelled_number_leaves_the_usual_spellings():
 )
 def test_a_bad_declaration_is_refused(options, message):
     with pytest.raises(InputError, match=message):
-        Table.from_frame(LOG, "status", "good", **options)
+        Table.from_frame(LOG, "status", "good", negative="*", **options)
 
 
 def test_a_type_replaces_each_guess():
@@ -80,24 +75,46 @@ def test_a_declared_category_stays_as_it_was_typed(tmp_path):
     assert table.feature_names == ("version=1.1", "version=1.10")
 
 
+@pytest.mark.parametrize("cells", ["1 1B 2 2B", "1 1A 2A 3A", "1 2 3 1K 2K", "6M 12M 1 2"])
+def test_a_letter_that_could_be_part_of_a_name_is_refused(cells):
+    with pytest.raises(InputError, match=r"amount or a name; give --types x=number .* x=category"):
+        column(cells.split() * 10)
+
+
 @pytest.mark.parametrize(
-    ("cells", "features", "advice"),
+    ("cells", "first"),
     [
-        (["1A", "1B", "2A", "2B"], 4, "as categories, unless you give --types x=number"),
-        (["1", "1B", "2", "2B"], 1, "as numbers, unless you give --types x=category"),
-        (["1", "1A", "2A", "3A"], 1, "has numbers with 'a' and without"),
+        ("45K 60K 120K", [45e3]),
+        ("800 5K 300K 2M", [800]),
+        ("19% 7 25%", [19]),
+        ("1A 1B 2A 2B", [1, 0, 0, 0]),
     ],
 )
-def test_a_letter_after_a_number_is_never_read_in_silence(cells, features, advice):
-    with pytest.warns(TableWarning, match=advice):
-        assert len(column(cells * 10).feature_names) == features
+def test_a_suffix_with_one_meaning_needs_no_option(cells, first):
+    assert column(cells.split() * 10).features[0].tolist() == first
 
 
-def test_distinct_numbers_of_one_length_may_be_an_identifier():
+def test_percentages_beside_fractions_are_refused():
+    cells = ["19%", "0.19", "7%", "0.25", "25%"] * 6
+    with pytest.raises(InputError, match=r"'19%' and '0.25', which seem to be on two scales"):
+        column(cells)
+    assert column(cells, types={"x": "number"}).features[:2, 0].tolist() == [19, 0.19]
+
+
+@pytest.mark.parametrize(("then", "now"), [(["10%", "30%"], [0.2]), ([0.1, 0.3], ["20%"])])
+def test_new_rows_cannot_change_between_percentages_and_fractions(then, now):
+    with pytest.raises(InputError, match=r"percent signs, and a median of .* write it as it was"):
+        column(then * 10).encode(pd.DataFrame({"x": now}))
+    assert column(["10%", "30%"] * 10).encode(pd.DataFrame({"x": ["30", "0", "10%"]})).tolist() == [
+        [1],
+        [-2],
+        [-1],
+    ]
+
+
+def test_distinct_numbers_that_leave_gaps_are_a_measurement():
     numbers = np.random.default_rng(0).choice(900_000, 60, replace=False) + 100_000
-    with pytest.warns(TableWarning, match="looks like an identifier"):
-        assert column(numbers).feature_names == ("x",)
-    assert column(numbers, types={"x": "number"}).warnings == ()
+    assert column(numbers).feature_names == column(np.sort(numbers)).feature_names == ("x",)
 
 
 def messages(count):
@@ -192,10 +209,9 @@ def test_workings_beside_a_table_are_left_out(tmp_path, name, title):
     assert table.features.tolist() == [row[:2] for row in CASES]
 
 
-def test_a_column_without_a_heading_that_touches_the_table_is_kept_with_a_warning(tmp_path):
+def test_a_column_without_a_heading_that_touches_the_table_is_kept(tmp_path):
     path = saved(tmp_path / "t.xlsx", [NAMES, *([*row, row[0] / 2] for row in CASES)])
-    with pytest.warns(TableWarning, match="'unnamed 4' has no heading"):
-        assert len(read_table(path, "paid").feature_names) == 3
+    assert read_table(path, "paid").feature_names == ("income", "debt", "unnamed 4")
 
 
 HEAD = "@relation r\n@attribute a numeric\n@attribute b {'5 %','x\ty'}\n@attribute y {0,1}\n@data\n"

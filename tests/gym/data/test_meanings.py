@@ -4,6 +4,7 @@ import re
 import warnings
 
 import gymnasium as gym
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -143,16 +144,18 @@ def test_a_stored_index_is_named(read):
     assert (table.feature_names, "(a stored index)" in table.describe()) == (("x",), True)
 
 
-def test_the_twin_of_a_rare_label_is_named(read):
+def test_the_twin_of_a_rare_label_is_refused(read):
     rows = (f"{row % 7},{'gone,1' if row < 3 else 'kept,0'}\n" for row in range(60))
-    (warning,) = read("x,fate,sold\n" + "".join(rows)).warnings
-    assert warning.startswith("the column 'fate' gives the label away")
+    with pytest.raises(InputError, match="the column 'fate' gives the label away"):
+        read("x,fate,sold\n" + "".join(rows))
 
 
-def test_encode_says_when_pandas_has_emptied_a_category(read, path):
+def test_encode_refuses_a_category_that_pandas_may_have_emptied(read, path):
     table = read(column("coating", ["None", "wax", "None"]))
-    with pytest.warns(TableWarning, match="keep_default_na=False"):
+    with pytest.raises(InputError, match="keep_default_na=False"):
         table.encode(pd.read_csv(path, sep=";"))
+    whole = pd.read_csv(path, sep=";", keep_default_na=False)
+    assert table.encode(whole) == pytest.approx(table.standardised(np.arange(len(table))))
 
 
 KINDS = [
@@ -188,7 +191,7 @@ OTHERS = [HEADER, "Total,9,9,Total\n", "Ulm,2,2,\n", "Ulm,2,2,NA\n", "A note\n",
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from([*ROWS, *OTHERS, "\n", ",,,\n"]), max_size=12))
 def test_rows_read_and_rows_left_out_are_the_files_records(read, more):
-    table = read(HEADER + BODY + "".join(more))
+    table = read(HEADER + BODY + "".join(more), unlabelled=[""])
     left_out = re.findall(r"warning: (\d+) rows? .* left out", table.describe())
     assert len(table) == len(ROWS) + sum(row in ROWS for row in more)
     assert sum(map(int, left_out)) == sum(row in OTHERS for row in more)

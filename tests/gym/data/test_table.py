@@ -13,11 +13,11 @@ def with_labels(labels, **options):
     return Table.from_frame(pd.DataFrame({"x": range(len(labels)), "y": labels}), "y", **options)
 
 
-def with_column(values, name="x"):
+def with_column(values, name="x", **options):
     frame = pd.DataFrame(
         {"base": np.arange(len(values)) % 3, name: values, "y": LABELS[: len(values)]}
     )
-    return Table.from_frame(frame, "y")
+    return Table.from_frame(frame, "y", **options)
 
 
 @pytest.mark.parametrize(
@@ -142,30 +142,50 @@ def test_dates_are_left_out_in_any_spelling(spelling):
 
 
 @pytest.mark.parametrize(
-    ("name", "values", "kept"),
+    ("name", "values"),
     [
-        ("name", [f"case {i}" for i in range(200)], False),
-        ("customer_id", np.random.default_rng(1).permutation(10**6)[:200], False),
-        ("number", np.arange(200), True),
+        ("name", [f"case {i}" for i in range(200)]),
+        ("customer_id", np.random.default_rng(1).permutation(10**6)[:200]),
+        ("number", np.arange(200)),
+        ("ref", 5000 + np.random.default_rng(1).permutation(220)[:200]),
     ],
 )
-def test_an_identifier_is_warned_of(name, values, kept):
-    with pytest.warns(TableWarning, match=f"'{name}' (is|looks like) an identifier"):
-        assert (name in with_column(values, name).feature_names) == kept
+def test_an_identifier_or_a_counter_is_left_out(name, values):
+    with pytest.warns(TableWarning, match=f"'{name}' (is an identifier|counts the rows): left out"):
+        assert with_column(values, name).feature_names == ("base",)
+
+
+def test_a_declared_counter_is_kept():
+    assert with_column(np.arange(200), types={"x": "number"}).feature_names == ("base", "x")
+
+
+def test_a_counter_is_found_among_the_labelled_rows_of_a_log():
+    rows = np.arange(200)
+    log = pd.DataFrame({"base": rows % 3, "ref": rows, "y": np.where(rows % 5, np.nan, LABELS)})
+    with pytest.warns(TableWarning):
+        assert Table.from_frame(log, "y", unlabelled=[""]).feature_names == ("base",)
 
 
 @pytest.mark.parametrize(
-    "values",
+    ("values", "kind"),
     [
-        LABELS,
-        np.where(LABELS, "paid", "owing"),
-        np.linspace(0, 1, 200) - 5 * LABELS,
-        np.where(LABELS, np.nan, np.linspace(-1, 1, 200)),
+        (LABELS, "number"),
+        (np.where(LABELS, "paid", "owing"), "category"),
+        (np.where(LABELS, 0, np.linspace(1, 2, 200)), "number"),
+        (np.where(LABELS, np.nan, np.linspace(-1, 1, 200)), "number"),
+        (np.where(LABELS & (np.arange(200) > 3), 0, np.linspace(1, 2, 200)), "number"),
     ],
 )
-def test_a_column_that_gives_the_label_away_is_warned_of(values):
-    with pytest.warns(TableWarning, match="'x' gives the label away"):
+def test_a_column_that_is_filled_after_the_outcome_is_refused(values, kind):
+    with pytest.raises(InputError, match=f"'x' gives the label away.* --drop .* x={kind}"):
         with_column(values)
+    assert len(with_column(values, types={"x": kind}).feature_names) > 1
+    assert with_column(values, drop="x").feature_names == ("base",)
+
+
+def test_a_threshold_on_a_measurement_is_a_clean_rule():
+    table = with_column(np.linspace(0, 1, 200) - 5 * LABELS)
+    assert "x (it alone predicts the label)" in table.describe()
 
 
 def test_numbers_marked_as_categories_stay_so():

@@ -18,7 +18,7 @@ LOANS = pd.DataFrame(
         "status": ["good", "bad", "good", "late"],
     }
 )
-TABLE = Table.from_frame(LOANS, "status", "good")
+TABLE = Table.from_frame(LOANS, "status", "good", negative=["bad", "late"])
 
 
 @st.composite
@@ -105,7 +105,7 @@ def test_nothing_depends_on_a_label_before_it_is_due(batched, game, now):
 )
 @pytest.mark.parametrize("drop", [[], ["amount"]])
 def test_costs_come_from_a_column(costs, drop):
-    table = Table.from_frame(LOANS, "status", "good", drop=drop)
+    table = Table.from_frame(LOANS, "status", "good", negative="*", drop=drop)
     env = RecordRegret(gym.make(APPLES, data=table, costs=costs, order="file"))
     assert env.unwrapped.task.costs == (250, 37.5)
     assert env.reset()[0]["costs"].tolist() == [100, 15]
@@ -143,7 +143,7 @@ def test_the_history_is_coded_as_the_table_and_is_not_scored():
 
 
 def loans(**columns):
-    return Table.from_frame(LOANS.assign(**columns), "status", "good")
+    return Table.from_frame(LOANS.assign(**columns), "status", "good", negative="*")
 
 
 @pytest.mark.parametrize(
@@ -166,10 +166,37 @@ def loans(**columns):
         ({"history": LOANS, "data": None}, "give data too"),
         ({"history": LOANS.drop(columns="job")}, "history: a column of the table is 'job'"),
         ({"history": LOANS.drop(columns="status")}, "history: label is 'status'"),
-        ({"history": LOANS.assign(status="god")}, "holds 'god', but 1 is 'good' and 0 is 'bad'"),
+        (
+            {"history": LOANS.assign(status="god")},
+            "holds 'god', which could be good, bad or no outcome",
+        ),
         ({"history": LOANS[:0]}, "no row with a label"),
     ],
 )
 def test_what_is_wrong_is_named(arguments, message):
     with pytest.raises(InputError, match=message):
         gym.make(APPLES, **{"data": TABLE} | arguments)
+
+
+def applicants(seed, rows, values):
+    """Three columns, of so many values each."""
+    rng = np.random.default_rng(seed)
+    cells = rng.integers(values, size=(rows, 3)) / 7
+    return pd.DataFrame(cells, columns=list("abc")).assign(y=rng.random(rows) < 0.6)
+
+
+@pytest.mark.parametrize("values", [20, 10_000])
+def test_a_history_with_the_tables_own_rows_is_refused(values):
+    data = applicants(0, 600, values)
+    history = pd.concat([data[:150], applicants(1, 150, values)])
+    with pytest.raises(InputError, match=r"history holds 1\d\d of the rows of data"):
+        gym.make(APPLES, data=Table.from_frame(data, "y"), history=history)
+
+
+@pytest.mark.parametrize("values", [2, 5, 8, 20, 100])
+@pytest.mark.parametrize(("rows", "earlier"), [(600, 600), (60, 3000), (3000, 60)])
+def test_rows_that_repeat_by_chance_are_a_history(values, rows, earlier):
+    for seed in range(10):
+        table = Table.from_frame(applicants(seed, rows, values), "y")
+        env = gym.make(APPLES, data=table, history=applicants(100 + seed, earlier, values))
+        assert len(env.unwrapped.task.history.labels) == earlier

@@ -11,7 +11,6 @@ import brute
 from cases import masks, matrices
 from setlearn_gym import USERS, InputError, user_targets
 from setlearn_gym.envs.users.pairs import read_pairs
-from setlearn_gym.errors import TableWarning
 from setlearn_gym.wrappers import RecordRegret, vector
 
 
@@ -109,12 +108,26 @@ def test_a_file_of_pairs_as_people_save_it(text, tmp_path):
 
 @pytest.mark.parametrize(
     ("users", "message"),
-    [("al Al bo", "differ only in spelling: 'al', 'Al'"), ("1 2 #N/A", "among numbers: '#N/A'")],
+    [
+        ("al Al bo", "'al', 'Al' differ only in spelling"),
+        ("1 2 #N/A", "'#N/A' stand among numbers"),
+    ],
 )
-def test_names_that_may_be_slips_stay_apart_with_a_warning(users, message, tmp_path):
+def test_names_that_may_be_slips_are_refused_unless_they_are_declared(users, message, tmp_path):
     (tmp_path / "p.csv").write_text("user,item\n" + "".join(f"{u},1\n" for u in users.split()))
-    with pytest.warns(TableWarning, match=message):
-        assert read_pairs(tmp_path / "p.csv").shape == (3, 1)
+    with pytest.raises(InputError, match=f"{message}.* --types user=category"):
+        read_pairs(tmp_path / "p.csv")
+    assert read_pairs(tmp_path / "p.csv", types={"user": "category"}).shape == (3, 1)
+
+
+def test_a_column_that_may_say_which_pairs_count_is_refused(setlearn):
+    pairs = pd.DataFrame({"user": [9, 10, 9], "item": [1, 4, 30]})
+    pairs.assign(day=["2024-01-05", "2024-01-06", "2024-02-01"]).to_csv("p.csv", index=False)
+    assert read_pairs("p.csv").tolist() == PAIRS
+    pairs.assign(Liked=[1, 0, 1]).to_csv("p.csv", index=False)
+    words = f"compare {USERS} --set users=p.csv --horizon 5 --seeds 1 --agents nothing".split()
+    assert "'liked' may say which pairs count" in setlearn(*words).stderr
+    assert setlearn(*words, "--drop", "Liked").returncode == 0
 
 
 @pytest.mark.parametrize(("user", "item"), [("user", "item"), ("v1", "v2")])
@@ -124,7 +137,6 @@ def test_the_attributes_of_an_arff_file_are_its_header(user, item, tmp_path):
     assert read_pairs(tmp_path / "p.arff").tolist() == PAIRS
 
 
-@pytest.mark.filterwarnings("ignore:.*every pair counts")
 @pytest.mark.parametrize(
     "text",
     [
@@ -138,7 +150,7 @@ def test_the_attributes_of_an_arff_file_are_its_header(user, item, tmp_path):
 )
 def test_a_hash_before_the_header_is_a_column_only_if_it_has_cells(text, tmp_path):
     (tmp_path / "p.txt").write_text(text)
-    assert read_pairs(tmp_path / "p.txt").tolist() == PAIRS
+    assert read_pairs(tmp_path / "p.txt", drop=["stars"] * ("stars" in text)).tolist() == PAIRS
 
 
 def test_the_names_of_parquet_columns_are_no_pair(tmp_path):
@@ -155,8 +167,7 @@ def test_other_formats_and_further_columns(tmp_path):
         ("p.pq", frame.to_parquet),
     ):
         save(tmp_path / name, index=False)
-        with pytest.warns(TableWarning, match="whatever it has under stars"):
-            assert read_pairs(tmp_path / name).tolist() == PAIRS
+        assert read_pairs(tmp_path / name).tolist() == PAIRS
     with pytest.raises(InputError, match="user must be its own column among stars, item_id"):
         user_targets(frame)
 

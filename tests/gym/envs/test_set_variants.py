@@ -168,8 +168,27 @@ def test_an_option_fixes_one_episodes_target(env_id, make):
     ]
     assert "target #.#." in shown[0]
     assert "target ...#" in shown[1]
-    with pytest.warns(UserWarning, match="reset ignores the option 'taget'"):
-        env.reset(options={"taget": [0]})
+    for name in ("taget", "targets", "Target", "noise"):
+        with pytest.raises(InputError, match=f"reset cannot set '{name}'"):
+            env.reset(options={name: [0]})
+    with pytest.warns(UserWarning, match="reset ignores the option 'video'"):
+        env.reset(options={"video": True})
+
+
+@pytest.mark.parametrize("target", [[0, 1], (1, 0), np.int8([0, 1]), np.int8([0])])
+def test_a_target_that_could_be_indices_or_a_mask_is_refused(target):
+    with pytest.raises(InputError, match="could be indices or a mask; give booleans"):
+        gym.make(SETS, n_items=len(target), target=target)
+
+
+@pytest.mark.parametrize(
+    ("target", "shown"),
+    [([False, True], ".#"), (range(2), "##"), ({0, 1}, "##"), ([1, 1], "##"), ([0, 0], "..")],
+)
+def test_a_clear_target_on_two_items_is_read(target, shown):
+    env = gym.make(SETS, n_items=2, target=target, render_mode="ansi")
+    env.reset()
+    assert f"target {shown}" in env.render()
 
 
 @pytest.mark.parametrize(

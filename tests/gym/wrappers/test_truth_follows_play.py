@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from own_envs import CoinEnv, CoinGame, SpiteBatch, SpiteEnv, SpiteGame
-from setlearn_gym import APPLES, GRAPHS, SETS, USERS
+from setlearn_gym import APPLES, GRAPHS, SETS, USERS, InputError
 from setlearn_gym.core import SingleEnv
 from setlearn_gym.envs import AppleTastingEnv
 from setlearn_gym.wrappers import RecordRegret, vector
@@ -99,12 +99,12 @@ def test_a_game_that_says_so_has_no_numbers_from_the_start(monkeypatch):
     np.testing.assert_equal(regrets(env, [1, 0, 0]), [np.nan, np.nan, 2])
 
 
-def test_a_large_truth_is_compared_less_often_and_a_late_find_warns():
+def test_a_large_truth_is_compared_less_often_and_a_late_find_is_refused():
     env = RecordRegret(gym.wrappers.TimeLimit(SpiteEnv("in place", horizon=100_000), 5))
     env.reset()
     regrets(env, [1, 1, 0, 0])
-    with pytest.warns(RuntimeWarning, match="changed after round 1, .* True in SpiteGame"):
-        assert regrets(env, [0]) == [3]
+    with pytest.raises(InputError, match=r"changed after round 1, .* True in SpiteGame"):
+        regrets(env, [0])
 
 
 class BoxedGame(CoinGame):
@@ -136,8 +136,8 @@ def test_a_truth_may_be_any_object():
     env.reset()
     assert regrets(env, [1, 1, 1]) == [1, 2, 3]
     env.reset()
-    with pytest.warns(RuntimeWarning, match="may have been out of date"):
-        assert regrets(env, [1, 0, 0])[-1] == 2
+    with pytest.raises(InputError, match="were out of date"):
+        regrets(env, [1, 0, 0])
 
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
