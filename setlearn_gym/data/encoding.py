@@ -13,6 +13,7 @@ from setlearn_gym.checks import Array, choice, counted, wrong
 from setlearn_gym.data.cells import are_codes, is_date, listing, tidy
 from setlearn_gym.data.coding import (
     EMPTY,
+    EMPTY_VALUES,
     OTHER,
     Cells,
     Coding,
@@ -188,11 +189,22 @@ def _numbers(coding: NumberCoding, values: Array) -> Encoded:
     return encoded
 
 
-def _categories(name: str, column: Any, cells: Cells, declared: bool = False) -> Encoded:
-    words = [tidy(cells.distinct[index]) for index in np.flatnonzero(cells.rows)[:SAMPLE_ROWS]]
+def named_cells(column: Any, cells: Cells | None = None) -> Cells:
+    """The cells of a column of names, in which NA among capitals, and - beside +, are names too."""
+    cells = cells or Cells(column)
+    words = _sample(cells)
     capitals = all(re.fullmatch("[A-Z]{2,5}", word) for word in words) and "YES" not in words
-    if values := ["na"] * capitals + ["-"] * ("+" in words):
-        cells = Cells(column, values)
+    values = ["na"] * (capitals and bool(words)) + ["-"] * ("+" in words)
+    return Cells(column, values) if values else cells
+
+
+def _sample(cells: Cells) -> list[str]:
+    return [tidy(cells.distinct[index]) for index in np.flatnonzero(cells.rows)[:SAMPLE_ROWS]]
+
+
+def _categories(name: str, column: Any, cells: Cells, declared: bool = False) -> Encoded:
+    words = _sample(cells)
+    cells = named_cells(column, cells)
     counts: Counter[str] = Counter()
     for word, count in zip(cells.keys, cells.rows.tolist(), strict=True):
         counts[word] += count
@@ -205,7 +217,7 @@ def _categories(name: str, column: Any, cells: Cells, declared: bool = False) ->
 
     levels = sorted(sorted(counts, key=lambda word: (-counts[word], word))[:MAX_LEVELS])
     remark = f"{len(counts):,} values"
-    remark += "".join(f", {word.upper()!r} among them" for word in values if word in counts)
+    remark += "".join(f", {word.upper()!r} among them" for word in EMPTY_VALUES if word in counts)
     if len(counts) > MAX_LEVELS:
         levels.append(OTHER)
         remark += f", of which all but the {MAX_LEVELS} commonest share a level"

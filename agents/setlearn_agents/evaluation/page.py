@@ -3,7 +3,7 @@
 import math
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from setlearn_agents.evaluation.intervals import Interval
 from setlearn_agents.evaluation.result import Evaluation
@@ -27,8 +27,10 @@ def render(found: Evaluation) -> str:
             _break_even(sheet.add_subplot(grid[1]), found)
         plot = html.picture(encode(sheet, "svg"), "The rule's profit and gain, with their bounds")
     details = [html.tag("p", sentence) for sentence in found.details()]
-    answer, scope = html.tag("p", found.verdict, "answer"), html.tag("p", SCOPE, "note")
-    return html.page(TITLE, [answer, plot, *details, scope])
+    names = {"Rule": found.rule, "Other rule": found.against, "Log": found.log}
+    subject = [html.tag("p", f"{what}: {name}", "note") for what, name in names.items() if name]
+    answer = html.tag("p", found.verdict, "answer")
+    return html.page(TITLE, [*subject, answer, plot, *details, html.tag("p", SCOPE, "note")])
 
 
 def _intervals(axes: Axes, intervals: dict[str, Interval]) -> None:
@@ -38,6 +40,7 @@ def _intervals(axes: Axes, intervals: dict[str, Interval]) -> None:
         axes.plot(found.estimate, place, "o", color=COLOURS[0])
     axes.set_yticks(range(len(intervals)), list(intervals))
     axes.set(ylim=(-0.6, len(intervals) - 0.4), xlabel="money")
+    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))  # room for billions
     axes.xaxis.set_major_formatter(StrMethodFormatter(IN_FULL))
 
 

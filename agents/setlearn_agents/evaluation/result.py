@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -45,6 +45,9 @@ class Evaluation:
         audit: The random audit that would decide the question: accepting `size` of the refused
             `cases` on which the two sides differ would show a gain or a loss beyond `gap`, in about
             9 of 10 audits. It is None if the log decides the question, or there is no such case.
+        rule: The rule's expression, or the name of its column or function. It may be empty.
+        against: The same for the other rule.
+        log: The name of the log's file, if it has one.
     """
 
     profit: Interval
@@ -59,6 +62,9 @@ class Evaluation:
     unknown: tuple[int, int]
     at_stake: float
     audit: Audit | None
+    rule: str = field(default="", compare=False)
+    against: str = field(default="", compare=False)
+    log: str = field(default="", compare=False)
 
     def __str__(self) -> str:
         return "\n".join([self.verdict, *self.details()])
@@ -93,12 +99,14 @@ class Evaluation:
                 f"Of the {counted(sum(self.unknown), 'case')} without an outcome on which the two "
                 f"differ, the rule breaks even if {self.break_even:.1%} {way}, weighted by cost."
             )
-        if audit := self.audit:
+        if self.audit:
+            ways = ["a gain"] * (self.gain.high > 0) + ["a loss"] * (self.gain.low < 0)
+            when = ", once the pending outcomes are in" if self.pending else ""
             yield (
-                f"A random audit would decide it: accept about {audit.size:,} of the "
-                f"{counted(audit.cases, 'refused case')} on which the two differ, and record the "
-                f"propensities. That shows a gain or a loss of over {self._money(audit.gap)} "
-                "in about 9 of 10 audits."
+                f"A random audit would decide it{when}: accept about {self.audit.size:,} of the "
+                f"{counted(self.audit.cases, 'refused case')} on which the two differ, and record "
+                f"the propensities. That shows {' or '.join(ways)} of over "
+                f"{self._money(self.audit.gap)} in about 9 of 10 audits."
             )
 
     def save(self, file: str | os.PathLike[str]) -> None:

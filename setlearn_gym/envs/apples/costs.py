@@ -90,6 +90,11 @@ def _cost(part: Any, n_items: int, columns: Columns | None, items: Callable[[int
         if columns and not name:
             _check_no_column(part.strip(), columns)
         values = factor * columns(name) if name and columns else np.array(factor)
+    elif hasattr(part, "iloc") and not part.index.is_monotonic_increasing:
+        raise InputError(
+            "a cost is a Series whose index is out of order, and items have no index to match it "
+            "to; name the table's column, or give its to_numpy() to match by position"
+        )
     else:
         values = as_array("each of the two costs", part, expected).astype(float)
     if values.shape not in ((), (n_items,)):

@@ -92,31 +92,61 @@ def test_no_cell_is_evaluated(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_dates_are_compared_as_dates_or_refused():
-    days = LOG.assign(day=["2024-10-01", "2024-9-30"] * 3)
-    assert run("day >= '2024-10-01'", days).gain[1:] == GAIN
-    with pytest.raises(InputError, match="write them as 2024-01-31"):
-        run("day >= '2024-10-01'", LOG.assign(day=["01/10/2024", "30/09/2024"] * 3))
+def test_a_function_is_not_given_the_label_or_what_a_coin_decided():
+    seen = []
+
+    def rule(frame):
+        seen.append(set(LOG) - set(frame))
+        frame["amount"] = 1  # nor does it change the log
+        return frame["new"]
+
+    assert run(rule).gain[1:] == GAIN
+    run(rule, propensity="p")
+    assert seen == [{"status"}, {"status", "lent"}]
+    assert run(accepted=lambda frame: frame["status"] != "declined").gain[1:] == GAIN
+
+
+def test_a_series_is_matched_by_its_index_as_a_cost_too():
+    backwards = LOG["amount"][::-1]
+    assert run(costs=(backwards, backwards / 2)).gain[1:] == GAIN
+    longer = pd.concat([pd.Series({"t": 1}), backwards])
+    assert run(costs=(longer, longer / 2)).gain[1:] == GAIN
+    assert run(pd.Series([1, 0] * 3)).gain[1:] == GAIN
+
+
+def coins(*groups):
+    """Each group is a propensity, the cases accepted, and the cases refused."""
+    rows = [(p, a) for p, accepts, refusals in groups for a in [1] * accepts + [0] * refusals]
+    log = pd.DataFrame(rows, columns=["p", "a"]).assign(y=1)
+    return evaluate(log, np.ones(len(log)), accepted="a", label="y", propensity="p")
 
 
 @pytest.mark.parametrize(
-    ("rule", "log", "message"),
+    "groups",
     [
-        ("job == 'fixd'", LOG, "names 'fixd', which no text in its columns holds"),
-        ("x == '2'", LOG.assign(x=[*"22222", "tbd"]), "'x' mixes numbers with 'tbd'"),
-        ("x > 1", LOG.assign(x=[2, None] * 3), "'x' is empty in 3 cases"),
+        [(0.05, 20, 0), (0.95, 0, 380)],  # the probability of the action taken
+        [(0.2, 80, 20), (0.8, 20, 80)],  # of a refusal, with the right sum
+        [(0.1, 40, 0)],  # a log of the accepted cases alone
+        [(0.1, 0, 400), (1, 5000, 0)],  # an audit that never ran
     ],
 )
-def test_a_comparison_that_cannot_hold_is_named(rule, log, message):
-    with pytest.warns(TableWarning, match=message):
-        run(rule, log)
+def test_propensities_that_the_log_contradicts_are_refused(groups):
+    with pytest.raises(InputError, match=r"contradicts the propensities 'p'.*leave out"):
+        coins(*groups)
 
 
-def test_the_probability_of_a_refusal_is_not_taken_for_a_propensity():
-    accepted = np.arange(400) % 20 == 0
-    log = pd.DataFrame({"a": accepted, "y": 1, "p": np.where(accepted, 0.05, 0.95)})
-    with pytest.warns(TableWarning, match="add up to 362 accepts, but the log has 20"):
-        evaluate(log, np.ones(400), accepted="a", label="y", propensity="p")
+def test_lucky_coins_are_not_refused():
+    assert coins((0.001, 3, 97), (0.5, 65, 35), (1, 50, 50)).drawn == 200
+
+
+def test_rounding_decides_no_verdict():
+    log = pd.DataFrame({"lent": 1, "paid": [0] + [1] * 10})
+    for costs, gain in [((1, 0.1), 0), ((1 + 1e-12, 0.1), 1e-12), ((1e-20, 1e-21), 0)]:
+        found = evaluate(log, [0] * 11, accepted="lent", label="paid", costs=costs)
+        assert found.gain.low == found.gain.high == pytest.approx(gain, rel=1e-3, abs=0)
+    assert "the same" in found.verdict
+    found = evaluate(log[1:], "lent", accepted="lent", label="paid", costs=(1e20, 1))
+    assert found.profit.low == 10
 
 
 def with_p(*values):
@@ -137,18 +167,22 @@ def with_p(*values):
         ({"rule": [1, 0]}, "rule has 2 values, but there are 6 cases"),
         ({"against": lambda frame: True}, r"against has the shape \(\)"),
         ({"rule": [1, 0, 1, 0, None, 0]}, "rule is empty in row y"),
-        ({"rule": "amount / 1000"}, "rule is '0.1' in row u"),
-        ({"rule": "incme > 1200"}, "a column in rule is 'incme', but the columns are 'Net income'"),
+        ({"rule": "amount / 1000"}, "holds 0.1, which is neither yes nor no"),
+        ({"rule": "incme > 1200"}, "a column is 'incme', but the columns are 'Net income'"),
         ({"rule": "2 > 1"}, "names none of the columns"),
-        ({"rule": "amount >"}, "cannot work out rule, 'amount >': SyntaxError"),
-        ({"rule": "job > 3"}, "cannot work out rule, 'job > 3': TypeError"),
+        ({"rule": "amount >"}, "rule is 'amount >', but it is no expression"),
+        ({"rule": "job > 3"}, "'job' holds text such as 'Fixed'"),
         ({"rule": "amount > 1,200"}, "write a number plainly"),
         ({"rule": "amount > 1,200 or job == 'free'"}, "write a number plainly"),
         ({"rule": "amount > $200"}, "write a number plainly"),
         ({"rule": "net income > 1200"}, "put backticks around a name such as `Net income`"),
-        ({"rule": "`net income` > and job == '$1,200'"}, "SyntaxError[^;]*$"),
+        ({"rule": "`net income` > and job == '$1,200'"}, "no expression[^;]*$"),
         ({"rule": "status == 'good'"}, "rule reads the label"),
         ({"rule": "lent == 1 or amount > 450", "propensity": "p"}, "which a coin made"),
+        ({"rule": lambda frame: frame["status"] == "good"}, "rule asks for 'status', but"),
+        ({"rule": pd.Series([1, 0] * 3, list("abcdef"))}, "index does not match.*to_numpy"),
+        ({"costs": (LOG["amount"].set_axis(list("abcdef")), 1)}, "index does not match"),
+        ({"costs": (1e308, 1)}, "too large to add up"),
         ({"costs": ("amount", 0)}, "costs must be two positive numbers"),
         ({"log": LOG[:0]}, "the log has no cases"),
         ({"log": [[1, 0]]}, "log must be a pandas DataFrame or a file"),
@@ -172,5 +206,7 @@ def test_the_command_prints_the_answer_and_writes_a_page(setlearn):
     page = Path("pages/rule.html").read_text(encoding="utf-8")
     assert "The log does not decide" in page
     assert "<img" in page
+    assert "Rule: new" in page
+    assert "Log: log.csv" in page
     done = setlearn(*words, "--out", "log.csv")
     assert (done.returncode, len(pd.read_csv("log.csv"))) == (2, 6)
