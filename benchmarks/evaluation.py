@@ -66,17 +66,42 @@ def coverage(name):
             report(f"{what}: width {width:.2f}, % covered", 100 * covered.mean(), least)
 
 
-def scoring_time(rows):
+def rare_good_cases(share, propensity, cases=3000):
+    """Every case is drawn. The log is sorted by outcome, as a spreadsheet often is."""
+    rng = np.random.default_rng(2)
+    good = np.arange(cases) < share * cases
+    everyone = np.ones(cases, dtype=bool)
+    truth = true_profit(everyone, good, (1, 1))
+    logs = [audited(rng, ~everyone, good, (1, 1), propensity) for _ in range(LOGS)]
+    gains = [scored(log.sort_values("good"), everyone, ~everyone).gain for log in logs]
+    _, low, high = np.transpose(gains)
+    width = np.mean(high - low) / 2 / cases
+    what = f"{cases:,} drawn, {share:.0%} good, p = {propensity}: width {width:.3f}, % covered"
+    report(what, 100 * np.mean((low <= truth) & (truth <= high)), 95)
+
+
+def large_log(rows):
     rng = np.random.default_rng(0)
-    x, amounts = rng.normal(size=rows), rng.lognormal(size=rows)
+    x = rng.normal(size=rows)
+    amounts = rng.lognormal(size=rows)
     log = audited(rng, x > 0.5, x + rng.normal(size=rows) > 0, (amounts, amounts), 0.05)
-    return min(seconds(scored, log.assign(x=x), "x > -0.5") for _ in range(3))
+    days = np.datetime64("2020-01-01") + rng.integers(1500, size=rows)
+    return log.assign(x=x, job=rng.choice(["fixed", "free", "casual"], rows), day=days.astype(str))
+
+
+def scoring_time(log, rule="x > -0.5"):
+    return min(seconds(scored, log, rule) for _ in range(3))
 
 
 if __name__ == "__main__":
     for name in COSTS:
         coverage(name)
-    times = [scoring_time(rows) for rows in (100_000, 1_000_000, 4_000_000)]
-    report("a million rows, seconds", times[1], at_most=10)
-    report("to a tenth of the rows", times[1] / times[0])
-    report("four million rows, to a million", times[2] / times[1])
+    for share, propensity in product((0.03, 0.5), (0.02, 0.05, 0.2)):
+        rare_good_cases(share, propensity)
+    million = large_log(1_000_000)
+    time = scoring_time(million)
+    report("a million rows, seconds", time, at_most=10)
+    report("to a tenth of the rows", time / scoring_time(large_log(100_000)))
+    report("four million rows, to a million", scoring_time(large_log(4_000_000)) / time)
+    rule = "x > -0.5 and (job != 'casual' or day >= '2021-06-01')"
+    report("a rule on text and dates too, to one on numbers", scoring_time(million, rule) / time)

@@ -10,12 +10,16 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.optimize import brentq
+from scipy.special import logsumexp, ndtri
 
 from setlearn_gym.checks import Array, Mask
 
 BETS = 12  # each is half the one before
-_EVIDENCE = math.log(2 * BETS / 0.05)  # the bets and the two sides share the 5%
+_EVIDENCE = math.log(2 / 0.05)  # the two sides share the 5%
+# Without a model, the bets are spread over these guesses of the share of good labels, by these
+# weights. A running share of the earlier rows would fail on a log that is not in order of time.
+_GUESSES = {0.05: 0.25, 0.5: 0.5, 0.95: 0.25}
 
 
 class Interval(NamedTuple):
@@ -69,7 +73,7 @@ def worst_case(weights: Array, labels: Array) -> Interval:
 
 
 def total(
-    weights: Array, labels: Array, accepted: Mask, propensities: Array, guesses: Array | float = 0.5
+    weights: Array, labels: Array, accepted: Mask, propensities: Array, guesses: Array | None = None
 ) -> Interval:
     """By `betting` on the drawn cases, and by the `worst_case` of the others.
 
@@ -79,12 +83,14 @@ def total(
     others = worst_case(weights[~drawn], labels[~drawn])
     if not drawn.any():
         return others
-    columns = np.broadcast_arrays(weights, labels, accepted, propensities, guesses)
-    return others.plus(betting(*(column[drawn] for column in columns)))
+    if guesses is not None:
+        guesses = guesses[drawn]
+    bet = betting(weights[drawn], labels[drawn], accepted[drawn], propensities[drawn], guesses)
+    return others.plus(bet)
 
 
 def betting(
-    weights: Array, labels: Array, accepted: Mask, propensities: Array, guesses: Array | float = 0.5
+    weights: Array, labels: Array, accepted: Mask, propensities: Array, guesses: Array | None = None
 ) -> Interval:
     """A 95% interval for drawn cases, in any order and under a policy that learns.
 
@@ -93,12 +99,19 @@ def betting(
     `guesses` are probabilities of a good label. Poor ones cost width, and never coverage.
     """
     # Where a weight k is negative, k y = k + |k| (1 - y).
-    sizes, offset = abs(weights), float(weights[weights < 0].sum())
+    sizes = abs(weights)
+    offset = float(weights[weights < 0].sum())
     flipped = np.where(weights < 0, 1 - labels, labels)
-    ones, zeros = accepted & (flipped == 1), accepted & (flipped == 0)
-    guesses = np.clip(np.where(weights < 0, 1 - guesses, guesses), 0.05, 0.95)
-    low = _at_least(sizes, ones, accepted, propensities, guesses)
-    high = float(sizes.sum()) - _at_least(sizes, zeros, accepted, propensities, 1 - guesses)
+    ones = accepted & (flipped == 1)
+    zeros = accepted & (flipped == 0)
+    spread = _GUESSES.items() if guesses is None else [(np.clip(guesses, 0.05, 0.95), 1.0)]
+    of_ones = [(np.where(weights < 0, 1 - guess, guess), share) for guess, share in spread]
+    of_zeros = [(1 - guess, share) for guess, share in of_ones]
+    low = _at_least(sizes, ones, accepted, propensities, of_ones)
+    high = float(sizes.sum()) - _at_least(sizes, zeros, accepted, propensities, of_zeros)
+    if low > high:  # one side is wrong, so keep to what is certain
+        low = float(sizes[ones].sum())
+        high = float(sizes[~zeros].sum())
     estimate = math.nan
     if accepted.any():
         share = np.average(flipped[accepted], weights=sizes[accepted] / propensities[accepted])
@@ -128,14 +141,34 @@ def log_factors(
 
 
 def _at_least(
-    sizes: Array, good: Mask, accepted: Mask, propensities: Array, guesses: Array
+    sizes: Array,
+    good: Mask,
+    accepted: Mask,
+    propensities: Array,
+    guesses: list[tuple[Array, float]],
 ) -> float:
-    """The product of the factors, times exp(-λ total), is a martingale, so Ville's bound holds."""
-    bounds = (
-        (log_factors(bet * sizes, good, accepted, propensities, guesses).sum() - _EVIDENCE) / bet
-        for bet in 0.5 ** np.arange(BETS) / sizes.mean()
-    )
-    return float(max(*bounds, sizes[good].sum()))
+    """The least total at which the bets' mean wealth is below 40, so that Ville's bound holds.
+
+    A bet's wealth is the product of its factors, times exp(-λ total). At the true total it is a
+    martingale, and so is a weighted mean over the bets and the guesses.
+    """
+    unit = sizes.mean()
+    bets = 0.5 ** np.arange(BETS)
+    products = np.empty((len(guesses), BETS))  # in logarithms, each times its weight
+    for row, (guess, share) in zip(products, guesses, strict=True):
+        for place, bet in enumerate(bets):
+            row[place] = log_factors(bet / unit * sizes, good, accepted, propensities, guess).sum()
+        row += math.log(share / BETS)
+
+    def excess(total: float) -> float:
+        return float(logsumexp(products - bets * total)) - _EVIDENCE
+
+    seen = float(sizes[good].sum())
+    if excess(seen / unit) <= 0:
+        return seen
+    if excess(len(sizes)) >= 0:
+        return math.inf
+    return float(unit * brentq(excess, seen / unit, len(sizes)))
 
 
 def audit_size(weights: Array, gap: float) -> int:
@@ -145,6 +178,6 @@ def audit_size(weights: Array, gap: float) -> int:
     weights' sizes. It takes the labels to be as hard to guess as fair coins.
     """
     sizes = abs(weights) / abs(weights).mean()
-    errors = math.sqrt(2 * _EVIDENCE) + ndtri(0.9)  # the standard errors that the gap must span
+    errors = math.sqrt(2 * (_EVIDENCE + math.log(BETS))) + ndtri(0.9)  # that the gap must span
     among_many = float(np.mean(sizes**2) * (errors / 2 / gap) ** 2)
     return math.ceil(among_many / (1 + among_many / len(weights)))

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import minimize_scalar
 
 from logs import audited, scored, true_profit
 from setlearn_agents import evaluate
@@ -18,16 +19,52 @@ def drawn(good, bad, pending=0):
     return np.ones(1000), labels, np.arange(1000) < good + bad + pending, np.full(1000, 0.05)
 
 
-def test_the_worked_examples_of_betting():
-    assert betting(*drawn(10, 40)) == pytest.approx((200, 42.516384, 473.744921))
+def least_total(good, bad, refused, p=0.05):
+    """The twin for weights of 1: it finds each refusal's factor, and the bound, by search."""
+    terms = []
+    for (guess, share), power in product([(0.05, 0.25), (0.5, 0.5), (0.95, 0.25)], range(12)):
+        bet = 0.5**power
+
+        def logs(u, bet=bet):
+            return np.log([(math.exp(bet) - (1 - p) * u) / p, (1 - (1 - p) * u) / p, u])
+
+        weights = [p * guess, p * (1 - guess), 1 - p]
+        best = minimize_scalar(
+            lambda u, w=weights: -logs(u) @ w, bounds=(0, 1 / (1 - p)), options={"xatol": 1e-12}
+        )
+        terms.append((math.log(share / 12) + logs(best.x) @ [good, bad, refused], bet))
+    totals = np.arange(good, 1000, 0.01)
+    wealth = sum(np.exp(start - bet * totals) for start, bet in terms)
+    return totals[np.argmax(wealth < 40)]
+
+
+def test_the_interval_is_where_the_mean_wealth_is_below_40():
+    low = least_total(10, 40, 950)
+    high = 1000 - least_total(40, 10, 950)
+    assert betting(*drawn(10, 40)) == pytest.approx((200, low, high), abs=0.02)
     estimate, *bounds = betting(*drawn(10, 35, pending=5))
-    assert bounds == pytest.approx([42.516384, 558.488705])
+    assert bounds == pytest.approx([low, 1000 - least_total(35, 15, 950)], abs=0.02)
     assert math.isnan(estimate)
 
 
 def test_negative_weights_mirror_the_interval():
     weights, *rest = drawn(10, 40)
-    assert betting(-2 * weights, *rest) == pytest.approx((-400, -947.489842, -85.032768))
+    estimate, low, high = betting(weights, *rest)
+    assert betting(-2 * weights, *rest) == pytest.approx((-2 * estimate, -2 * high, -2 * low))
+
+
+def test_bounds_that_cross_give_way_to_the_certain_ones():
+    assert betting(*drawn(300, 300))[1:] == (300, 700)
+
+
+def test_the_order_of_the_log_does_not_matter():
+    rng = np.random.default_rng(5)
+    log = audited(rng, np.zeros(3000, bool), rng.random(3000) < 0.03, (1, 1), 0.2)
+    gains = [
+        scored(rows, np.ones(3000), np.zeros(3000)).gain
+        for rows in (log, log.sort_values("good"), log.sort_values("accepted"))
+    ]
+    assert gains[0] == pytest.approx(gains[1]) == gains[2]
 
 
 @given(st.floats(1e-6, 50), st.floats(1e-4, 0.9999), st.booleans())
@@ -122,3 +159,11 @@ def test_an_audit_of_the_advised_size_decides_the_question():
     for factor, least, most in ((1, 0.8, 1), (0.4, 0, 0.6)):
         logs = (audited(rng, old, good, costs, factor * audit.size / 4000) for _ in range(40))
         assert least <= np.mean([scored(log, new, old).gain.low > 0 for log in logs]) <= most
+
+
+@pytest.mark.parametrize("costs", [(10, 1), (1, 10)])
+def test_an_audit_is_sized_for_a_gain_that_can_exist(costs):
+    log = pd.DataFrame({"lent": [1] + [0] * 100, "paid": 1})
+    found = evaluate(log, [1] * 101, accepted="lent", label="paid", costs=costs)
+    assert found.audit.gap == 50  # half of the 100 that can be gained, or lost
+    assert "a gain or a loss of over 50 " in str(found)
