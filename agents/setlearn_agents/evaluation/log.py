@@ -55,7 +55,7 @@ class Rows:
         if isinstance(values, str) or callable(values):
             return values
         if shape_of(values) == (len(self.frame),):
-            return np.asarray(in_order(argument, values, self.frame.index))[self.kept]
+            return pd.Series(in_order(argument, values, self.frame.index)).to_numpy()[self.kept]
         if isinstance(values, pd.Series):
             return in_order(argument, values, self.cases.index).to_numpy()
         return values
