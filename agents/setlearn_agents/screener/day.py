@@ -82,10 +82,11 @@ def record(facts: Facts, terms: Terms, outcomes: Any, correct: bool) -> int:
             f"an outcome contradicts the record: {listing(against, 5)}; "
             "to replace it, give --correct (correct=True)"
         )
-    if refused := [id for id in new if known[id].accept == 0]:
-        warn(
-            f"outcomes of refused cases are kept too: {listing(refused, 5)}; if a person accepts "
-            "a refused case, call override before you record its outcome"
+    refused = [id for id in new if known[id].accept == 0 and known[id].good is None]
+    if refused:
+        raise InputError(
+            f"a refused case has an outcome: {listing(refused, 5)}; leave its cell empty or, if a "
+            "person accepted it, call override (setlearn screen override) first"
         )
     facts.add("outcomes", number=[known[id].number for id in new], good=new.values())
     return len(new)

@@ -87,9 +87,9 @@ def check_same(known: dict[str, Case], ids: list[str], cells: Array) -> None:
     if taken := [id for id in changed if known[id].accept is None]:
         raise InputError(f"the past has another case with the same id: {listing(taken, 5)}")
     if changed:
-        warn(
-            f"a known id keeps its first decision, but has other values: {listing(changed, 5)}; "
-            "to decide it anew, withdraw it first"
+        raise InputError(
+            f"a known id comes with other values: {listing(changed, 5)}; give a new case a new "
+            "id, or withdraw the old one to decide it anew"
         )
 
 

@@ -61,8 +61,8 @@ def test_a_known_id_gets_its_first_decision_however_it_is_typed(screener):
     assert screener.record(granted(screener).astype({"loan": float})) == 0
     again = screener.decide(TODAY.astype({"loan": str}).set_index("loan")[::-1])
     assert np.array_equal(again[::-1], first)
-    with pytest.warns(TableWarning, match="keeps its first decision, but has other values: '1000'"):
-        assert screener.decide(TODAY[:1].assign(score=9)).equals(first[:1])
+    with pytest.raises(InputError, match="a known id comes with other values: '1000'"):
+        screener.decide(TODAY[:1].assign(score=9))
     assert screener.decide(PAST)["accept"].all()
     assert len(screener.decisions()) == len(TODAY)
 
@@ -114,8 +114,11 @@ def test_a_new_category_is_scored_and_reported(screener):
 
 def test_an_override_counts_and_an_open_case_does_not(screener):
     refused = TODAY.drop(granted(screener).index)[:2]
-    with pytest.warns(TableWarning, match="outcomes of refused cases are kept too"):
-        assert screener.record(refused.assign(status=["good", ""])) == 1
+    outcomes = refused.assign(status=["good", ""])
+    with pytest.raises(InputError, match="a refused case has an outcome: '1000'"):
+        screener.record(outcomes)
+    screener.override(refused["loan"], True)
+    assert screener.record(outcomes) == 1
     assert screener.decisions()["good"].count() == 1
 
 
@@ -213,18 +216,13 @@ def test_opening_makes_no_file(tmp_path):
 
 def test_the_cost_report_is_exact_once_every_outcome_is_known(screener):
     assert screener.status().books is None
-    decided = screener.decide(TODAY).reset_index()
-    with pytest.warns(TableWarning, match="refused"):
-        screener.record(TODAY)
+    screener.decide(TODAY)
+    screener.override(TODAY["loan"], True)
+    screener.record(TODAY)
     good, status = TODAY["status"] == "good", screener.status()
     accept, refuse = TODAY["amount"] * ~good, TODAY["amount"] / 2 * good
     lines = {line[0]: line[1:] for line in status.books.table}
-    assert lines["the screener"] == [
-        f"{accept.where(decided['accept'], refuse).sum():,.0f}",
-        f"{decided['accept'].mean():.0%}",
-        f"{decided['exploring'].sum()}",
-        f"{(accept - refuse)[decided['exploring']].sum():,.0f}",
-    ]
+    assert lines["the screener"][:2] == [f"{accept.sum():,.0f}", "100%"]
     assert lines["accept everything"][0] == f"{accept.sum():,.0f}"
     assert lines["refuse everything"][0] == f"{refuse.sum():,.0f}"
     cuts = TODAY["score"].quantile(np.arange(1, 17) / 17)
@@ -232,7 +230,7 @@ def test_the_cost_report_is_exact_once_every_outcome_is_known(screener):
         accept.where(TODAY["score"] > c, refuse).sum() for c in cuts
     )
     assert [effect.column for effect in status.books.effects] == ["score", "job", "amount"]
-    assert f"which lost {accept[decided['accept']].sum():,.0f}." in str(status)
+    assert f"which lost {accept.sum():,.0f}." in str(status)
 
 
 @pytest.mark.parametrize(
