@@ -10,8 +10,8 @@ from setlearn_gym.checks import Array
 from setlearn_gym.task import NO_LABEL
 
 FORGETS = (
-    "{} has already learnt, but reset forgets it; "
-    "give the earlier cases to the environment as history= (--history)"
+    "{} has already learnt, and every episode starts afresh; give an untrained one, "
+    "and the earlier cases to the environment as history= (--history)"
 )
 
 

@@ -1,7 +1,6 @@
 """What a team does today: trust its model, and never explore once it has started."""
 
 import copy
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,6 +10,7 @@ from setlearn_agents.apple.base import FORGETS, TableLearner
 from setlearn_agents.apple.logistic import Posterior
 from setlearn_agents.apple.rows import Rows
 from setlearn_agents.loading import load
+from setlearn_gym import InputError
 from setlearn_gym.checks import Array, Mask, whole_number, wrong
 
 _METHODS = (("learn_one", "predict_proba_one"), ("fit", "predict_proba"))
@@ -38,6 +38,7 @@ class Greedy(TableLearner):
 
     Raises:
         InputError: If `model` cannot be loaded or is no such classifier, or `warm_up` is negative.
+            `reset` refuses a model that has already learnt.
     """
 
     revision = 1
@@ -118,7 +119,7 @@ class _River:
         sample = _named(np.ones(known.features.shape[1]))
         before, after = (copy.deepcopy(m).predict_proba_one(sample) for m in (model, self.model))
         if before != after:
-            warnings.warn(FORGETS.format("Greedy's model"), stacklevel=2)
+            raise InputError(FORGETS.format("Greedy's model"))
         if getattr(model, "seed", 0) is None and hasattr(model, "clone"):
             self.model = model.clone({"seed": seed})
         for features, label in zip(known.features, known.labels.tolist(), strict=True):
@@ -139,7 +140,7 @@ def _named(features: Array) -> dict[str, float]:
 class _Refitted:
     def __init__(self, model: Any, known: Rows, seed: int) -> None:
         if hasattr(model, "classes_"):
-            warnings.warn(FORGETS.format("Greedy's model"), stacklevel=2)
+            raise InputError(FORGETS.format("Greedy's model"))
         self.pattern, self.known = _clone(model), known
         unseeded = {
             name: seed

@@ -11,6 +11,7 @@ from setlearn_agents.apple.drift import RESTART, misfit_after
 from setlearn_agents.apple.logistic import Posterior
 from setlearn_agents.apple.probing import Probing
 from setlearn_agents.apple.rows import Rows
+from setlearn_gym import InputError
 from setlearn_gym.checks import Array, as_array, bits, flag, number, whole_number, wrong
 from setlearn_gym.envs.apples.costs import read_costs
 from setlearn_gym.limits import MAX_FEATURES
@@ -131,7 +132,7 @@ class OptimisticLogistic(TableLearner, Probing):
 
     def reset(self, task: Any, seed: int | None = None) -> None:
         if self._taught:
-            warnings.warn(FORGETS.format("OptimisticLogistic"), stacklevel=2)
+            raise InputError(FORGETS.format("OptimisticLogistic"))
         super().reset(task, seed)
 
     def start(self) -> None:

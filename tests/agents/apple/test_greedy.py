@@ -73,11 +73,11 @@ def test_with_a_history_it_starts_at_once_and_accepts_where_the_rows_own_costs_p
     assert run_episode(env, Greedy(Fixed()), 0).traces["accepted"].tolist() == [1, 0] * 8
 
 
-def test_a_model_that_has_learnt_is_told_of_history():
+def test_a_model_that_has_learnt_is_refused():
     stepwise = linear_model.LogisticRegression()
     stepwise.learn_one({"x": 1.0}, True)
     for model in (LogisticRegression().fit([[0], [1]], [0, 1]), stepwise):
-        with pytest.warns(UserWarning, match="already learnt, but reset forgets it.* history="):
+        with pytest.raises(InputError, match=r"already learnt.* history="):
             run_episode(gym.make(APPLES, data=TABLE), Greedy(model), 0)
 
 

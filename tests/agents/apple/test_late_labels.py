@@ -107,19 +107,23 @@ def test_a_history_is_all_that_a_learner_needs_in_whatever_order(name):
 def test_the_report_says_who_ignores_the_costs_and_the_history():
     frame = population(60, 0)
     table, costs = Table.from_frame(frame, "y"), (np.arange(1, 61), 1)
-    text = str(compare(APPLES, ["exp4at", *LEARNERS], 1, data=table, history=frame, costs=costs))
+    past = population(60, 1)
+    text = str(compare(APPLES, ["exp4at", *LEARNERS], 1, data=table, history=past, costs=costs))
     assert [line for line in text.splitlines() if line.startswith("*")] == [
         "* exp4at: counts mistakes and ignores the costs; does not learn from the history."
     ]
 
 
-def test_reset_warns_of_what_was_taught_outside_and_of_nothing_else(recwarn):
-    env, agent = gym.make(APPLES, data=small_table()), OptimisticLogistic().begin(2)
-    agent.observe([1, 0], True)
-    with pytest.warns(UserWarning, match="already learnt, but reset forgets it.* history="):
-        run_episode(env, agent, 0)
-    run_episode(env, agent, 1)
-    assert not recwarn
+def test_reset_refuses_to_forget_what_was_taught_outside_an_episode():
+    env = gym.make(APPLES, data=small_table())
+    taught = OptimisticLogistic().begin(2)
+    taught.observe([1, 0], True)
+    before = taught.belief.mean.copy()
+    with pytest.raises(InputError, match=r"already learnt.* history="):
+        run_episode(env, taught, 0)
+    assert np.array_equal(taught.belief.mean, before)
+    agent = OptimisticLogistic()
+    assert run_episode(env, agent, 0).regret == run_episode(env, agent, 0).regret
 
 
 def test_a_restart_outside_an_environment_is_not_silent():
