@@ -19,6 +19,7 @@ from setlearn_agents.rl.saved_models import load_model, read_algorithm
 from setlearn_agents.rl.survivors import Survivors, check_listable
 from setlearn_agents.wrapping import UNWRAPPED, Env, Wrapper, read_wrappers, wrap
 from setlearn_gym import AppleTask, InputError, SetTask
+from setlearn_gym.checks import flag
 from setlearn_gym.core.evidence import Evidence
 from setlearn_gym.task import ItemTask
 from setlearn_gym.wrappers.hypothesis_actions import numbered_set, plays_sets
@@ -57,6 +58,8 @@ class ModelAgent(Agent):
             default the file shows it.
         normalize: The `VecNormalize` that it was trained under, the file that this saved, or False
             for none. By default a live model's own statistics are used.
+        same_columns: Whether it may play a table of another length than it was trained on. Its
+            file does not name the features, so you must know that they are the same.
 
     Raises:
         InputError: If `model` is not such a model or a readable file of one, or is of another
@@ -66,6 +69,7 @@ class ModelAgent(Agent):
     revision, trained_beforehand = MODEL_REVISION, True
     wrappers: list[Wrapper] | None = None
     normalizer: Normalizer | None = None
+    same_columns = False
     _direct = False  # the environment has the model's spaces, so nothing is left to convert
     _in_round = False
     _last_seen: Any = None
@@ -78,6 +82,7 @@ class ModelAgent(Agent):
         wrappers: Iterable[Wrapper | str] | None = None,
         algorithm: Any = None,
         normalize: object = None,
+        same_columns: bool = False,
     ) -> None:
         if isinstance(model, str | os.PathLike | bytes):
             model = load_model(model, algorithm)
@@ -88,6 +93,7 @@ class ModelAgent(Agent):
         self.policy, self.training_steps = model.policy, int(model.num_timesteps)
         self.wrappers = None if wrappers is None else read_wrappers(wrappers)
         self.normalizer = find_normalizer(model, normalize)
+        self.same_columns = flag("same_columns", same_columns)
         seen = model._last_obs if model._last_original_obs is None else model._last_original_obs
         self._last_seen = None if seen is None or isinstance(seen, dict) else seen[0].copy()
 
@@ -103,6 +109,7 @@ class ModelAgent(Agent):
             "wrappers": self.wrappers,
             "algorithm": None,
             "normalize": self.normalizer or False,
+            "same_columns": self.same_columns,
         }
 
     def wrap_env(self, env: Env) -> Env:
@@ -138,7 +145,8 @@ class ModelAgent(Agent):
         if self._maskable and env.has_wrapper_attr("action_masks"):
             self._masks = env.get_wrapper_attr("action_masks")
         if self._direct:
-            if not fits(wanted := self.policy.observation_space, env.observation_space):
+            wanted = self.policy.observation_space
+            if not fits(wanted, env.observation_space, self.same_columns):
                 raise InputError(
                     f"the model observes {wanted}, not {env.observation_space}: {ADVICE}"
                 )
@@ -167,7 +175,8 @@ class ModelAgent(Agent):
             self.evidence: Evidence | Survivors = _survivors(task)
             self.view: str | list[str] = "history"
         else:
-            self.view = find_view(task, self.policy.observation_space, self._last_seen)
+            wanted = self.policy.observation_space
+            self.view = find_view(task, wanted, self._last_seen, self.same_columns)
             if self.view == "history":
                 self.evidence = Evidence(task)
         self.numbered = plays_sets(task) and isinstance(self.policy.action_space, spaces.Discrete)

@@ -1,6 +1,5 @@
 """Which of the usual observation wrappers give a model's spaces, where the user has not said."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -14,31 +13,34 @@ Space = spaces.Space[Any]
 ADVICE = "was it trained with other arguments? If under other wrappers, give them as wrappers="
 
 
-def find_view(task: Task, wanted: Space, last_seen: Any) -> str | list[str]:
+def find_view(task: Task, wanted: Space, last_seen: Any, same_columns: bool) -> str | list[str]:
     """A model sees "history", a "dict" of some keys, the "plain" observation, or these keys, flat.
 
     `last_seen` is the last observation of its training, if known. It tells apart two observations
     of the same width, such as 16 items and a label from 19 items.
     """
     plain = task.observation_space()
-    if isinstance(task, ItemTask) and fits(wanted, history_space(task)):
+    if isinstance(task, ItemTask) and fits(wanted, history_space(task), same_columns):
         return "history"
     if not isinstance(plain, spaces.Dict):
-        if fits(wanted, plain):
+        if fits(wanted, plain, same_columns):
             return "plain"
     elif isinstance(wanted, spaces.Dict):
-        if all(key in plain.spaces and fits(wanted[key], plain[key]) for key in wanted):
+        parts = spaces.Dict([(key, plain[key]) for key in wanted if key in plain.spaces])
+        if fits(wanted, parts, same_columns):
             return "dict"
     else:
         for keys in (["features"], ["item"], list(plain)):
             parts = spaces.Dict([(key, plain[key]) for key in keys if key in plain.spaces])
-            if _flattens_to(parts, wanted, last_seen):
+            if _flattens_to(parts, wanted, last_seen, same_columns):
                 return keys
     raise InputError(f"the model observes {wanted}, which does not fit this task: {ADVICE}")
 
 
-def _flattens_to(parts: Any, wanted: Space, last_seen: Any) -> bool:
-    if wanted.shape != (spaces.flatdim(parts),) or not fits(wanted, spaces.flatten_space(parts)):
+def _flattens_to(parts: Any, wanted: Space, last_seen: Any, same_columns: bool) -> bool:
+    if wanted.shape != (spaces.flatdim(parts),):
+        return False
+    if not fits(wanted, spaces.flatten_space(parts), same_columns):
         return False
     if last_seen is None:
         return True
@@ -49,10 +51,12 @@ def _flattens_to(parts: Any, wanted: Space, last_seen: Any) -> bool:
     return np.allclose(again, last_seen)
 
 
-def fits(wanted: Space, offered: Space) -> bool:
+def fits(wanted: Space, offered: Space, same_columns: bool) -> bool:
     """Whether the spaces are equal, but perhaps for the bounds that a table's length sets."""
     if isinstance(wanted, spaces.Dict) and isinstance(offered, spaces.Dict):
-        return {*wanted} == {*offered} and all(fits(wanted[key], offered[key]) for key in wanted)
+        if set(wanted) != set(offered):
+            return False
+        return all(fits(wanted[key], offered[key], same_columns) for key in wanted)
     if wanted.shape != offered.shape or wanted.dtype != offered.dtype:
         return False
     if wanted == offered:
@@ -61,7 +65,11 @@ def fits(wanted: Space, offered: Space) -> bool:
         return False
     if not np.array_equal(_bounds(wanted), _bounds(offered)):
         return False
-    warnings.warn("it was trained on another table: check that the columns agree", stacklevel=2)
+    if not same_columns:
+        raise InputError(
+            "the model was trained on another table; if this one has the same features in the "
+            "same order, give same_columns=True, to ModelAgent or in a study file"
+        )
     return True
 
 

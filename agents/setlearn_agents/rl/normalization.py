@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -87,6 +86,4 @@ def _check_unnormalized(model: Any) -> None:
     if not isinstance(model, OffPolicyAlgorithm):
         raise InputError(f"the model was trained under VecNormalize: {_ADVICE}")
     if model.get_env() is None:  # these algorithms keep an original in any case
-        warnings.warn(
-            f"its file cannot show whether VecNormalize was used: {_ADVICE}", stacklevel=4
-        )
+        raise InputError(f"the model's file cannot show whether VecNormalize was used: {_ADVICE}")

@@ -189,8 +189,9 @@ class _SavedModel(AgentSpec):
 
     @staticmethod
     def _read_params(name: str, factory: Any, params: Mapping[str, Any], folder: Path) -> Params:
+        known = ("wrappers", "algorithm", "normalize", "same_columns")
         for key in params:
-            choice(f"a parameter of {name}", key, ("wrappers", "algorithm", "normalize"))
+            choice(f"a parameter of {name}", key, known)
         return _with_file(params, "normalize", folder)
 
     @property

@@ -23,7 +23,6 @@ from setlearn_gym.wrappers import FeedbackHistory, HypothesisActions, RecordRegr
 
 SMALL = {"n_items": 6, "horizon": 20}
 ROWS = {"data": "phishing", "horizon": 40}
-pytestmark = pytest.mark.filterwarnings("ignore:its file cannot show")
 
 
 def features(env):
@@ -128,12 +127,15 @@ def test_a_wrapper_of_ones_own_is_said_and_never_guessed():
         ModelAgent(model, wrappers=[halved]).reset(env.unwrapped.task)
 
 
-def test_another_table_of_the_same_width_gives_a_warning():
+def test_another_table_of_the_same_width_needs_same_columns():
     model = PPO("MlpPolicy", features(gym.make(APPLES, **ROWS)))
     cells = np.random.default_rng(0).normal(size=(len(as_table("phishing").feature_names), 30))
     other = Table(tuple(Numbers(str(i), row) for i, row in enumerate(cells)), cells[0] > 0)
-    with pytest.warns(UserWarning, match="trained on another table"):
-        played(gym.make(APPLES, data=other), model)
+    env = gym.make(APPLES, data=other)
+    for said in ({}, {"wrappers": [features]}):
+        with pytest.raises(InputError, match=r"trained on another table.*same_columns=True"):
+            played(env, model, **said)
+        assert played(env, model, same_columns=True, **said) == own_loop(model, features(env))
 
 
 @pytest.mark.parametrize(
@@ -168,10 +170,11 @@ def test_normalised_rewards_need_no_statistics(tmp_path):
     assert played(env, model) == played(env, saved(model, tmp_path)) == expected
 
 
-def test_a_file_that_cannot_show_normalisation_says_so(tmp_path):
+def test_a_file_that_cannot_show_normalisation_needs_the_argument(tmp_path):
     path = saved(DQN("MlpPolicy", features(gym.make(APPLES, **ROWS))).learn(5), tmp_path)
-    with pytest.warns(UserWarning, match="cannot show whether VecNormalize was used"):
+    with pytest.raises(InputError, match="cannot show whether VecNormalize was used"):
         ModelAgent(path)
+    assert ModelAgent(path, normalize=False).normalizer is None
 
 
 def test_a_study_file_gives_a_model_its_wrappers_and_statistics(setlearn):
