@@ -1,6 +1,7 @@
 """The policy interface."""
 
 from abc import ABC, abstractmethod
+from contextvars import ContextVar
 from typing import Any, ClassVar
 
 import gymnasium as gym
@@ -12,6 +13,7 @@ from setlearn_gym.checks import wrong
 from setlearn_gym.task import Task
 
 _OWN_STREAM = 0x5E7  # any key will do: an environment's generator has none
+_beneath = ContextVar("beneath", default=False)  # see `override_beneath`
 
 
 class _AnyProblem(tuple[str, ...]):
@@ -180,9 +182,11 @@ class Agent(Parameterized, ABC):
 
     def _check_override(self, action: Any) -> None:
         name = f"{self._called or type(self).__name__}.override"
-        task, space = getattr(self, "task", None), self._wrapped_actions
+        task = getattr(self, "task", None)
+        space = None if is_beneath() else self._wrapped_actions
+        out_of_turn = self._in_round is False and not is_beneath()
         # A class with a `reset` of its own may never take up the task.
-        if self._in_round is False or (task is None and type(self).reset is Agent.reset):
+        if out_of_turn or (task is None and type(self).reset is Agent.reset):
             raise InputError(f"{name} came out of turn: call it between act and learn")
         if space is None and isinstance(task, Task):
             space = task.action_space()
@@ -200,6 +204,20 @@ def pass_override(agent: Any, action: Any) -> bool:
     if hasattr(agent, "override"):
         agent.override(action)
     return getattr(agent, "overridden", True)
+
+
+def override_beneath(agent: Any, action: Any) -> None:
+    """Tell an agent of an action that was changed inside its own wrappers, and is in no view."""
+    token = _beneath.set(True)
+    try:
+        pass_override(agent, action)
+    finally:
+        _beneath.reset(token)
+
+
+def is_beneath() -> bool:
+    """Whether the override that is under way comes from `override_beneath`."""
+    return _beneath.get()
 
 
 def in_space(action: Any, space: gym.Space[Any]) -> bool:

@@ -9,6 +9,7 @@ import cloudpickle
 import gymnasium as gym
 
 from setlearn_agents.agent import Agent, derived_seed
+from setlearn_agents.witness import witnessed
 from setlearn_gym import InputError
 from setlearn_gym.checks import whole_number
 from setlearn_gym.wrappers import Episode, RecordRegret
@@ -108,6 +109,7 @@ def seat(env: Env, agent: Agent, agent_seed: int | None) -> Env:
             f"{type(agent).__name__} needs the environment's own observations and actions, "
             f"but a wrapper changes them in {env}"
         )
+    env = witnessed(env, agent)
     if hasattr(agent, "wrap_env"):
         env = agent.wrap_env(env)
     agent.reset(task, agent_seed)

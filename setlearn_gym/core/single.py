@@ -32,6 +32,8 @@ class SingleEnv(gym.Env[Any, Any]):
         task: All that a learner may know.
         truth: What the game drew for this episode, as for one sub-environment; None before a reset.
         round: The number of rounds played in this episode.
+        last_step: The latest action, and the observation that answered it. From it `run_episode`
+            tells an agent when a wrapper has changed its action, so a `step` of your own sets it.
         typed_as: For the arguments that a command line or a study file gives as text, what that
             text stands for: a "table", a "matrix" in a file, a file of "pairs", ranges of "items",
             a "pair" of numbers, two "costs", a file of more "rows" for the table, or a "function"
@@ -46,6 +48,7 @@ class SingleEnv(gym.Env[Any, Any]):
     metadata = {"render_modes": [], "render_fps": 8}  # noqa: RUF012
     typed_as: ClassVar[Mapping[str, str]] = {}
     fixed_truth: ClassVar[bool] = False
+    last_step: tuple[Any, Any] | None = None
 
     def __init__(self, game: Game, render_mode: str | None = None) -> None:
         self.game, self.task = game, game.task
@@ -141,6 +144,7 @@ class SingleEnv(gym.Env[Any, Any]):
         action = self.checked(action)
         observation, reward, info = self.play(action)
         self.round += 1
+        self.last_step = action, observation
         if self.ledger:
             self.ledger.enter(info)
         if self._scene:

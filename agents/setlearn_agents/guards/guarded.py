@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from setlearn_agents.agent import pass_override
+import numpy as np
+
+from setlearn_agents.agent import is_beneath, override_beneath, pass_override
 from setlearn_agents.agent_wrapper import AgentWrapper
 from setlearn_agents.guards.base import Guard
 from setlearn_agents.guards.leads import LeadGuard
@@ -82,7 +84,7 @@ class Guarded(AgentWrapper):
 
     def act(self, observation: Any) -> Any:
         self._in_round, self._asked = True, self._gated or self.guard.listens
-        proposal = self.agent.act(observation) if self._asked else None
+        proposal = self.agent.act(self._for_agent(observation)) if self._asked else None
         if self._gated:
             return proposal
         action = self._review(observation, proposal)
@@ -95,7 +97,7 @@ class Guarded(AgentWrapper):
         self._check_override(action)
         if self._asked:
             pass_override(self.agent, action)
-        if not self._gated:  # or else the guard has yet to see the action
+        if not self._gated or is_beneath():  # or else the guard has yet to see the action
             self.overridden |= pass_override(self.guard, action)
 
     def learn(self, observation: Any, reward: float) -> None:
@@ -103,10 +105,20 @@ class Guarded(AgentWrapper):
         if not self._gated:
             self.guard.learn(observation, reward)
         if self._asked:
-            self.agent.learn(observation, reward)
+            self.agent.learn(self._for_agent(observation), reward)
 
     def bound(self) -> float | None:
+        """The guard's bound on the expected regret, or None once an override has voided it.
+
+        Raises:
+            InputError: If `reset` has not been called, since the bound depends on the task.
+        """
+        if "guard" not in vars(self):
+            raise InputError("Guarded.bound depends on the task, so call reset first")
         return None if self.overridden or self.guard.overridden else self.guard.bound()
+
+    def _for_agent(self, observation: Any) -> Any:
+        return observation if self._gated else _copied(observation)
 
     def _review(self, observation: Any, proposal: Any) -> Any:
         if self.guard.listens:
@@ -122,7 +134,25 @@ class _Gate(Remembering):
         super().__init__(env)
         self._guarded = guarded
 
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        observation, info = super().reset(seed=seed, options=options)
+        return _copied(observation), info
+
     def step(self, action: Any) -> Step:
-        step = super().step(self._guarded._review(self.seen, action))
-        self._guarded.guard.learn(*step[:2])
-        return step
+        guarded = self._guarded
+        played = guarded._review(self.seen, action)
+        if not np.array_equal(played, action):
+            override_beneath(guarded.agent, played)
+        observation, reward, terminated, truncated, info = super().step(played)
+        guarded.guard.learn(observation, reward)
+        return _copied(observation), reward, terminated, truncated, info
+
+
+def _copied(observation: dict[str, Any]) -> dict[str, Any]:
+    """The agent gets its own observation, so that nothing it does to that misleads the guard."""
+    return {
+        key: value.copy() if isinstance(value, np.ndarray) else value
+        for key, value in observation.items()
+    }

@@ -108,6 +108,7 @@ class AppleTastingEnv(SingleEnv):
             shown, reward = self._owed.settle(shown, reward, over)
         self.round = following
         observation = self.game.observation(self.items.item(now if over else following), shown)
+        self.last_step = action, observation
         if self._scene:
             self._scene.record(action, observation)
         info = {"label": label, "loss": loss}

@@ -110,6 +110,7 @@ class PrecisionRecallSetEnv(SingleEnv):
         observation, reward = game.feedback(coin, recall_item, in_play, precision_item, in_target)
 
         self.round += 1
+        self.last_step = action, observation
         if self._scene:
             self._scene.record(played, observation)
         if self.ledger:
