@@ -1,32 +1,24 @@
 """A deterministic agent's worst case over every realizable stream."""
 
-import io
-import pickle
-import types
 from functools import cache
 from typing import Any, NamedTuple
 
-import gymnasium as gym
 import numpy as np
 
 from setlearn_agents.agent import Agent
 from setlearn_agents.driver import Driver
-from setlearn_agents.online.gauge import Gauge
-from setlearn_gym import AppleTask, HypothesisClass
+from setlearn_agents.global_generators import states
+from setlearn_agents.instances.freezer import Freezer
+from setlearn_gym import InputError
 from setlearn_gym.checks import bits
 from setlearn_gym.core.single import SingleEnv, Step
-from setlearn_gym.dimensions import VersionSpaces
 from setlearn_gym.envs import AppleGame
 from setlearn_gym.limits import check_limit
 from setlearn_gym.task import NO_LABEL
 
 MAX_STATES = 600_000
+CHECKED_STREAMS = 64
 Counts = tuple[int, int, int]
-_PLAIN = {type(None), bool, int, float, str, bytes, tuple, list, dict, set}
-_CONSTANT = (
-    *(AppleTask, HypothesisClass, Gauge, VersionSpaces, np.random.Generator),
-    *(SingleEnv, gym.Space, types.FunctionType),
-)
 
 
 class WorstCase(NamedTuple):
@@ -58,41 +50,47 @@ class _Dealer(SingleEnv):
         return self.game.observation(self.item, shown), reward, False, False, {}
 
 
-class _Freezer:
-    """An episode's state as bytes, without the parts that play does not change."""
+class _Moves:
+    """A state is an episode in which the agent has just chosen its action."""
 
-    def __init__(self) -> None:
-        self.constants: dict[int, Any] = {}
-        self.states: dict[bytes, bytes] = {}  # many moves end in one state, which is kept once
+    def __init__(self, agent: Agent, game: AppleGame) -> None:
+        self.agent = agent
+        self.dealer = _Dealer(game)
+        self.freezer = Freezer()
+        self.starts = [self._offer(self.begin(item, 0)) for item in range(game.n_items)]
+        self.move = cache(self._move)
 
-    def freeze(self, state: object) -> bytes:
-        buffer = io.BytesIO()
-        pickler: Any = _Pickler(buffer)
-        pickler.constants, pickler.fast = self.constants, True
-        pickler.dump(state)
-        return self.states.setdefault(frozen := buffer.getvalue(), frozen)
+    def begin(self, item: int, seed: int) -> Driver:
+        self.dealer.item = item
+        return Driver(self.dealer, self.agent, 0, agent_seed=seed, record=False)
 
-    def thaw(self, state: bytes) -> Any:
-        unpickler: Any = _Unpickler(io.BytesIO(state))
-        unpickler.constants = self.constants
-        return unpickler.load()
+    def step(self, driver: Driver, action: Any, label: int, item: int | None) -> int:
+        """Play the action and offer the next item. It returns whether that was an accept."""
+        self.dealer.label = label
+        self.dealer.item = item or 0
+        driver.step(action)
+        return self.dealer.accepted
 
+    def _move(self, state: bytes, label: int, item: int | None) -> tuple[bytes, int]:
+        """The state with the next item on offer, if any, and whether it accepted the last."""
+        driver, action = self.freezer.thaw(state)
+        accepted = self.step(driver, action, label, item)
+        return b"" if item is None else self._offer(driver), accepted
 
-class _Pickler(pickle.Pickler):
-    constants: dict[int, Any]
+    def _offer(self, driver: Driver) -> bytes:
+        action = driver.act()
+        driver.observation = None
+        return self.freezer.freeze((driver, action))
 
-    def persistent_id(self, value: Any) -> int | None:
-        if type(value) in _PLAIN or not isinstance(value, _CONSTANT):
-            return None
-        self.constants[id(value)] = value
-        return id(value)
-
-
-class _Unpickler(pickle.Unpickler):
-    constants: dict[int, Any]
-
-    def persistent_load(self, key: int) -> Any:
-        return self.constants[key]
+    def are_its_own(self, target: list[int], items: list[int], seed: int) -> bool:
+        """Whether the agent, playing this stream from start to end, makes the same moves."""
+        driver = self.begin(items[0], seed)
+        state = self.starts[items[0]]
+        for item, following in zip(items, [*items[1:], None], strict=True):
+            state, accepted = self.move(state, target[item], following)
+            if self.step(driver, driver.act(), target[item], following) != accepted:
+                return False
+        return True
 
 
 def worst_case(
@@ -101,6 +99,8 @@ def worst_case(
     """The most mistakes of a deterministic agent, over every target and sequence of items.
 
     The search is exhaustive, but sequences that leave the agent in one state are followed once.
+    Afterwards the agent plays 64 random streams straight through, each with another seed, and must
+    make the moves that the search saw.
 
     Args:
         agent: A deterministic apple agent that can be pickled.
@@ -113,7 +113,8 @@ def worst_case(
         realizable stream. Each of the three may come from another stream.
 
     Raises:
-        InputError: If an argument is wrong, or the agent cannot play this game.
+        InputError: If an argument is wrong, or the agent cannot play this game, uses randomness, or
+            has a state that a pickle does not hold.
         LimitError: If it would have to try more than 600,000 moves.
 
     Example:
@@ -121,30 +122,33 @@ def worst_case(
         >>> worst_case(VersionSpace(), np.eye(3, dtype=int), horizon=4)
         WorstCase(mistakes=2, false_positives=2, false_negatives=0)
     """
-    dealer = _Dealer(game := AppleGame(hypotheses=hypotheses, horizon=horizon, feedback=feedback))
-    freezer, items = _Freezer(), range(game.n_items)
+    game = AppleGame(hypotheses=hypotheses, horizon=horizon, feedback=feedback)
+    targets = np.asarray(game.hypotheses.matrix(), dtype=int).tolist()
+    untouched = states()
+    moves = _Moves(agent, game)
+    worst = _search(moves, targets, horizon)
+    name = type(agent).__name__
+    if moves.freezer.has_drawn() or states() != untouched:
+        raise InputError(f"{name} uses randomness, so its worst case is a mean: use find_worst")
+    rng = np.random.default_rng(0)
+    for seed in range(CHECKED_STREAMS):
+        target = targets[rng.integers(len(targets))]
+        items = rng.integers(game.n_items, size=horizon).tolist()
+        if not moves.are_its_own(target, items, seed):
+            raise InputError(
+                f"{name} does not play as its copies do: it uses randomness, or keeps a state in a "
+                "closure, a global or two attributes that are one object; use find_worst"
+            )
+    return WorstCase(*worst)
 
-    def offer(driver: Driver) -> bytes:
-        """A state is an episode in which the agent has just chosen its action."""
-        action, driver.observation = driver.act(), None
-        return freezer.freeze((driver, action))
 
-    def begin(item: int) -> bytes:
-        dealer.item = item
-        return offer(Driver(dealer, agent, 0, agent_seed=0, record=False))
-
-    @cache
-    def move(state: bytes, label: int, item: int | None) -> tuple[bytes, int]:
-        """The state with the next item on offer, if any, and whether it accepted the last."""
-        driver, action = freezer.thaw(state)
-        dealer.label, dealer.item = label, item or 0
-        driver.step(action)
-        return b"" if item is None else offer(driver), dealer.accepted
-
-    worst, starts = (0, 0, 0), [begin(item) for item in items]
-    for target in np.asarray(game.hypotheses.matrix(), dtype=int).tolist():
+def _search(moves: _Moves, targets: list[list[int]], horizon: int) -> Counts:
+    move = moves.move
+    items = range(len(moves.starts))
+    worst = (0, 0, 0)
+    for target in targets:
         reached: dict[tuple[bytes, int], Counts] = dict.fromkeys(
-            zip(starts, target, strict=True), (0, 0, 0)
+            zip(moves.starts, target, strict=True), (0, 0, 0)
         )
         for left in reversed(range(horizon)):
             before, reached = reached, {}
@@ -162,7 +166,7 @@ def worst_case(
             check_limit(tried, MAX_STATES, "the number of moves tried", "use a smaller game")
         for counts in reached.values():
             worst = _larger(worst, counts)
-    return WorstCase(*worst)
+    return worst
 
 
 def _larger(one: Counts, other: Counts) -> Counts:

@@ -10,6 +10,7 @@ from setlearn_agents import (
     Agent,
     AlwaysOne,
     AlwaysZero,
+    AppleAgent,
     FunctionAgent,
     Nothing,
     make_agent,
@@ -25,7 +26,7 @@ from setlearn_agents.instances import (
     two_worlds,
     worst_case,
 )
-from setlearn_gym import APPLES, make_class
+from setlearn_gym import APPLES, InputError, make_class
 from setlearn_gym.wrappers import FeedbackHistory
 
 
@@ -154,3 +155,33 @@ def test_tagged_subsets_shatter_the_core_and_their_oracle_is_right():
     assert brute.vc(listed[:, :3]) == 3
     assert (listed[:, 3:].sum(axis=0) == 1).all()
     assert np.array_equal(hypotheses.heaviest(weights), listed[np.argmax(listed @ weights)])
+
+
+class Tosser(AppleAgent):
+    def decide(self, item):
+        return self.rng.random() < 0.5
+
+
+class GlobalTosser(AppleAgent):
+    def decide(self, item):
+        return np.random.random() < 0.5  # noqa: NPY002
+
+
+class Closure(AppleAgent):
+    def start(self):
+        bad = set()
+        self.is_bad = lambda item: item in bad
+        self.mark = lambda item: bad.add(item)
+
+    def decide(self, item):
+        return not self.is_bad(item)
+
+    def update(self, item, label):
+        if label is not None and not label:
+            self.mark(item)
+
+
+@pytest.mark.parametrize("kind", [Tosser, GlobalTosser, Closure])
+def test_the_exhaustive_search_refuses_an_agent_that_it_would_get_wrong(kind):
+    with pytest.raises(InputError, match="use find_worst"):
+        worst_case(kind(), np.eye(3, dtype=int), horizon=6)
