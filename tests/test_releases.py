@@ -91,7 +91,7 @@ def test_a_pickled_guard_keeps_its_bound_and_finishes_as_it_would_have(folder):
 def test_a_stored_study_opens_whole_and_has_nothing_left_to_run(folder, tmp_path):
     kept = Path(shutil.copytree(folder / "study", tmp_path / "study"))
     expected = pd.read_csv(kept / "runs.csv")[["agent", "regret", "seconds"]]
-    for study in (open_study(kept), release.study(folder, kept)):
+    for study in (open_study(kept), release.study(folder, kept, reuse=True)):
         pd.testing.assert_frame_equal(study.runs[expected.columns], expected)
 
 

@@ -26,7 +26,7 @@ class Bayes(Agent):
     """
 
     problems = tuple(_PLAYERS)
-    needs_plain_spaces = True
+    needs_plain_spaces = deterministic = True
     _in_round = False
 
     def start(self) -> None:

@@ -71,6 +71,14 @@ class Game(ABC):
     headings: ClassVar[Mapping[str, str]] = {}
     truth_follows_play = False
 
+    @property
+    def seed_decides(self) -> str:
+        """What the seed changes: the "rounds", only their "order", or "nothing".
+
+        Where it cannot change an agent's regret, a study gives that figure as exact.
+        """
+        return "rounds"
+
     @classmethod
     def from_arguments(cls, arguments: Mapping[str, Any]) -> "Game":
         """Make the game from those of an environment's arguments that its constructor takes.

@@ -90,7 +90,7 @@ def _pauses(folder):
         yield "model", model, env_id, TRAINING, 7
 
 
-def study(folder, out):
+def study(folder, out, **options):
     """A study with each kind of entry that has a key of its own."""
     agents = {
         "by name": "version-space",
@@ -100,7 +100,7 @@ def study(folder, out):
         "set": rl.OnlineLearner("a2c", n_steps=2),
         "saved": str(folder / f"itemwise-{APPLES}.zip"),
     }
-    return compare(APPLES, agents, 1, out=out, feedback="full", **TRAINING)
+    return compare(APPLES, agents, 1, out=out, feedback="full", **TRAINING, **options)
 
 
 def search(out):

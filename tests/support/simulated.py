@@ -36,7 +36,7 @@ def equal_agents(draw, agents, seeds, studies):
         (own,) = (row.regret for row in section.rows if row.agent.name == "a0")
         errors.append(
             {
-                "one agent's interval misses": not own.low <= 0 <= own.high,
+                "one agent's interval misses": own.low > 0 or own.high < 0,
                 "any difference's misses": any(lead.low > 0 for lead in section.behind.values()),
                 "a winner is named": Verdict.of(section).significant,
             }

@@ -6,6 +6,7 @@ from setlearn_agents.apple.base import AppleAgent
 class AlwaysOne(AppleAgent):
     """Accept every item."""
 
+    deterministic = True
     ignores_costs = ignores_history = False
 
     def decide(self, item: int) -> bool:
@@ -15,6 +16,7 @@ class AlwaysOne(AppleAgent):
 class AlwaysZero(AppleAgent):
     """Discard every item."""
 
+    deterministic = True
     ignores_costs = ignores_history = False
 
     def decide(self, item: int) -> bool:

@@ -22,6 +22,7 @@ class Fixed(AppleAgent):
         InputError: If `accept` is not a sequence of zeros and ones.
     """
 
+    deterministic = True
     ignores_costs = ignores_history = False
 
     def __init__(self, accept: Any) -> None:

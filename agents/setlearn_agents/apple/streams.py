@@ -109,8 +109,10 @@ class Streams(BlockSpace):
         return words + (f", with {flip:.0%} of the labels flipped" if flip else "")
 
     def minimax(self) -> float | None:
-        task, unit = self.game.task, self.game.loss_unit
-        if unit and task.feedback == "apple" and not task.delay and self.recipes.fixed is None:
+        task = self.game.task
+        unit = self.game.loss_unit
+        plain = task.feedback == "apple" and not task.delay and not self.game.noise
+        if unit and plain and self.recipes.fixed is None:
             with suppress(InputError):
                 return unit * minimax(task.hypotheses, task.horizon)
         return None

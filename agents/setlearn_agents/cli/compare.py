@@ -69,6 +69,7 @@ def compare(
     jobs: options.Jobs = 1,
     scheduler: options.Scheduler = None,
     fresh: options.Fresh = False,
+    reuse: options.Reuse = False,
     header: options.Header = None,
     sheet: options.Sheet = None,
     separator: options.Separator = None,
@@ -172,7 +173,7 @@ def compare(
         plan = comparison(*asked, reader.resolve, reader.baselines)
     else:
         plan = comparison(*asked, Reader(find_environment(env)).resolve)
-    execute(plan, out, jobs, scheduler, fresh)
+    execute(plan, out, jobs, scheduler, fresh, reuse)
 
 
 def _tuned(agents: str | None, values: dict[str, list[Any]]) -> list[Any]:

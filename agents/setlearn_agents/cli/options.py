@@ -115,6 +115,13 @@ Encoding = Annotated[str | None, Option(help="The text file's encoding.  [defaul
 Out = Annotated[Path, Option(metavar="DIR", help="The folder to write to.")]
 Jobs = Annotated[int, Option(help="The number of processes; -1 for one on each core.")]
 Fresh = Annotated[bool, Option("--fresh", help="Repeat every run, even if its result is stored.")]
+Reuse = Annotated[
+    bool,
+    Option(
+        "--reuse",
+        help="Serve the stored runs of your own code and saved models, after repeating one.",
+    ),
+]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster of this scheduler.")
 ]

@@ -36,13 +36,14 @@ def run(
     jobs: options.Jobs = 1,
     scheduler: options.Scheduler = None,
     fresh: options.Fresh = False,
+    reuse: options.Reuse = False,
 ) -> None:
     """Run a study file. The same command resumes it."""
     from setlearn_agents.study import read_study_file
 
     command = options.command_line(context)
     plan = read_study_file(study, seeds=seeds, guests=comma_list(agents), command=command)
-    execute(plan, out, jobs, scheduler, fresh)
+    execute(plan, out, jobs, scheduler, fresh, reuse)
 
 
 def report(
@@ -63,7 +64,12 @@ def report(
 
 
 def execute(
-    plan: "Plan", out: Path, jobs: int = 1, scheduler: str | None = None, fresh: bool = False
+    plan: "Plan",
+    out: Path,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    fresh: bool = False,
+    reuse: bool = False,
 ) -> None:
     from setlearn_agents.store.files import StoreError
     from setlearn_agents.study import run_study
@@ -77,7 +83,13 @@ def execute(
     try:
         with progress_bar("runs") as progress:
             study = run_study(
-                plan, out, jobs=jobs, scheduler=scheduler, fresh=fresh, progress=progress
+                plan,
+                out,
+                jobs=jobs,
+                scheduler=scheduler,
+                fresh=fresh,
+                reuse=reuse,
+                progress=progress,
             )
     except KeyboardInterrupt:
         print(f"interrupted: {kept}", file=sys.stderr)

@@ -10,6 +10,7 @@ import numpy as np
 
 from setlearn_agents.agent import check_methods
 from setlearn_agents.driver import Env, run_episode
+from setlearn_agents.exactness import ignores_seed
 from setlearn_agents.instances.search import search
 from setlearn_agents.registry import as_agent, line_up_of, make_agent
 from setlearn_agents.search_space import Instance, SearchSpace
@@ -29,7 +30,8 @@ class Find:
 
     Attributes:
         regret: The agent's mean regret on it, over fresh seeds that played no part in the search.
-        low: The lower end of the 95% confidence interval of that mean.
+        low: The lower end of the 95% confidence interval of that mean. It is NaN if the seeds all
+            agree, unless the instance is a fixed stream and the agent is `deterministic`.
         high: The upper end of that interval.
         description: The instance in words.
         arguments: The keyword arguments with which `gym.make(env_id, **arguments)` makes it.
@@ -72,7 +74,7 @@ class Trials:
         return found
 
     def measure(
-        self, instance: Instance, episodes: int, rng: np.random.Generator
+        self, instance: Instance, agent: Any, episodes: int, rng: np.random.Generator
     ) -> tuple[float, float, float]:
         """The mean regret and its 95% interval, on seeds that no search of so many has used."""
         from scipy.stats import t
@@ -81,7 +83,8 @@ class Trials:
         seeds = rng.integers(2**31, 2**32, size=fresh_seeds(episodes)).tolist()
         regrets = np.array([self.play(env, seed).regret for seed in seeds])
         if not np.ptp(regrets):
-            return (float(regrets[0]),) * 3
+            regret = float(regrets[0])
+            return (regret,) * 3 if ignores_seed(env, agent) else (regret, np.nan, np.nan)
         half_width = t.ppf(0.975, len(seeds) - 1) * regrets.std(ddof=1) / len(seeds) ** 0.5
         return (
             float(regrets.mean()),
@@ -157,7 +160,7 @@ def find_worst(
             stacklevel=2,
         )
     return Find(
-        *trials.measure(found, episodes, rng), space.describe(found), space.arguments(found)
+        *trials.measure(found, player, episodes, rng), space.describe(found), space.arguments(found)
     )
 
 

@@ -43,12 +43,14 @@ class Figures:
         return f"{self.rounded(value):{'+' if signed else ''},.{self._decimals(value)}f}"
 
     def interval(self, found: Estimate) -> str:
+        if found.reach == 0:
+            return "exact"
         if math.isfinite(found.reach):
             return f"{self(found.low)} to {self(found.high)}"
-        return "one seed" if math.isnan(found.reach) else "too few seeds"
+        return "seeds agree" if found.agree else "one seed"
 
     def with_reach(self, found: Estimate, signed: bool = False) -> str:
-        if not math.isfinite(found.reach):
+        if not 0 < found.reach < math.inf:
             return self(found.mean, signed)
         decimals = self._decimals(max(abs(found.mean), found.reach))
         mean = round(found.mean, decimals) + 0.0

@@ -120,9 +120,10 @@ def draw_sweep(axes: Axes, sweep: Sweep, styles: Styles) -> list[tuple[Any, str]
     lines, entries = dict(list(sweep.lines.items())[:MAX_LINES]), []
     for index, (agent, points) in enumerate(lines.items()):
         values = sorted(points)
-        means, reaches = np.array([points[value].regret for value in values]).T
+        means = [points[value].regret.mean for value in values]
+        reaches = [points[value].regret.reach for value in values]
         look = styles.get(agent, style(index))
-        line = axes.errorbar(values, means, np.nan_to_num(reaches, posinf=0), **look)
+        line = axes.errorbar(values, means, np.nan_to_num(reaches), **look)
         entries.append((line[0], sweep.label(agent)))
     everywhere = [(value, row.mean()) for points in lines.values() for value, row in points.items()]
     least_x, least_y = np.min(everywhere, axis=0)

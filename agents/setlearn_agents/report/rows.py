@@ -16,21 +16,22 @@ class Runs:
     """The finished runs, of which there is at least one.
 
     With several `trainings` they come training by training, on the seeds that all have finished.
-    `failed` counts the runs that raised.
+    `failed` counts the runs that raised. If it is `exact`, no seed could change its regret.
     """
 
     agent: Description
     results: list[Run]
     trainings: int = 1
     failed: int = 0
+    exact: bool = False
 
     @classmethod
-    def of(cls, agent: Description, trainings: list[list[Run]]) -> "Runs | None":
+    def of(cls, agent: Description, trainings: list[list[Run]], exact: bool) -> "Runs | None":
         finished = [{run.seed: run for run in runs if not run.error} for runs in trainings]
         seeds = [seed for seed in finished[0] if all(seed in runs for runs in finished)]
         failed = sum(bool(run.error) for runs in trainings for run in runs)
         results = [runs[seed] for runs in finished for seed in seeds]
-        return cls(agent, results, len(trainings), failed) if results else None
+        return cls(agent, results, len(trainings), failed, exact) if results else None
 
     def values(self, field: str) -> list[float]:
         return [getattr(result, field) for result in self.results]
@@ -56,14 +57,14 @@ class Runs:
 
     @cached_property
     def regret(self) -> Estimate:
-        return Estimate(self.mean(), estimate([self.table(self.seeds)]).reach)
+        return estimate([self.table(self.seeds)], exact=self.exact)._replace(mean=self.mean())
 
     @cached_property
     def band(self) -> tuple[Array, Array]:
-        """The mean curve, and the half-width of its band; 0 wherever there is no finite one."""
+        """The mean curve, and the half-width of its band; 0 wherever there is none."""
         curves = np.reshape(self.values("curve"), (self.trainings, len(self.seeds), -1))
         reach = [estimate([table]).reach for table in np.moveaxis(curves, -1, 0)]
-        return curves.mean(axis=(0, 1)), np.nan_to_num(reach, posinf=0)
+        return curves.mean(axis=(0, 1)), np.nan_to_num(reach)
 
     @property
     def bound(self) -> float | None:

@@ -1,4 +1,4 @@
-"""Confidence intervals. One seed gives none."""
+"""Confidence intervals. One seed gives none, and nor do seeds that all agree."""
 
 import math
 from collections.abc import Sequence
@@ -25,23 +25,31 @@ def margin(values: ArrayLike) -> Any:
     return stdtrit(len(array) - 1, 0.975) * array.std(axis=0, ddof=1) / math.sqrt(len(array))
 
 
+def agree(values: Any, scale: float = 0.0) -> bool:
+    """Whether values differ only by the rounding of numbers as large as they are, or as `scale`."""
+    return not len(_steps(np.sort(np.asarray(values, dtype=float)), scale))
+
+
+def _steps(ordered: Array, scale: float) -> Array:
+    return np.flatnonzero(np.diff(ordered) > ROUNDING * abs(ordered).max(initial=scale))
+
+
 def half_width(values: ArrayLike, comparisons: int = 1, scale: float = 0.0) -> float:
     """The half-width of a study's 95% confidence interval for a mean.
 
     The interval is Student's, or Clopper and Pearson's if there are only two distinct values and
     that is wider. A Bonferroni correction makes it hold for so many `comparisons` at once. Values
-    count as equal if they differ only by the rounding of numbers as large as they are, or as
-    `scale`.
+    that all agree give NaN: they say nothing of the size of a rare loss that they have missed.
 
-    >>> round(half_width([1, 2, 3]), 2), half_width([2, 2, 2]), half_width([2] * 6)
-    (2.48, inf, 0.0)
+    >>> round(half_width([1, 2, 3]), 2), half_width([2] * 100)
+    (2.48, nan)
     """
-    array, miss = np.sort(np.asarray(values, dtype=float)), 0.05 / comparisons
-    if (count := len(array)) < 2:
+    array = np.sort(np.asarray(values, dtype=float))
+    count = len(array)
+    miss = 0.05 / comparisons
+    steps = _steps(array, scale)
+    if not len(steps):
         return math.nan
-    steps = np.flatnonzero(np.diff(array) > ROUNDING * max(scale, abs(array).max()))
-    if not len(steps):  # as often as that, a fair coin's tosses all agree
-        return 0.0 if 0.5 ** (count - 1) <= miss else math.inf
     student = stdtrit(count - 1, 1 - miss / 2) * array.std(ddof=1) / math.sqrt(count)
     if len(steps) > 1:
         return float(student)
@@ -52,10 +60,11 @@ def half_width(values: ArrayLike, comparisons: int = 1, scale: float = 0.0) -> f
 
 
 class Estimate(NamedTuple):
-    """`reach` is half the width of the interval: NaN for one seed, and infinite if a few agree."""
+    """`reach` is half the width of the interval: NaN for one seed, or if several `agree`."""
 
     mean: float
     reach: float
+    agree: bool = False
 
     @property
     def low(self) -> float:
@@ -66,20 +75,26 @@ class Estimate(NamedTuple):
         return self.mean + self.reach
 
 
-def estimate(tables: Sequence[Array], comparisons: int = 1, scale: float = 0.0) -> Estimate:
+def estimate(
+    tables: Sequence[Array], comparisons: int = 1, scale: float = 0.0, exact: bool = False
+) -> Estimate:
     """The sum of the means of tables that have a row for each training and a column for each seed.
 
     The seeds are the same in all. The spread between seeds, and that between each table's own
-    trainings, each give a half-width, and their squares add up.
+    trainings, each give a half-width, and their squares add up. If the figures are `exact`, no
+    seed could change them.
     """
     if not tables[0].size:
         return Estimate(math.nan, math.nan)
     scale = max(scale, *(float(abs(table).max()) for table in tables))
     by_seed = np.sum([table.mean(axis=0) for table in tables], axis=0)
-    parts = [by_seed, *(table.mean(axis=1) for table in tables if len(table) > 1)]
-    reach = math.sqrt(sum(half_width(part, comparisons, scale) ** 2 for part in parts))
+    of_seeds = 0.0 if exact else half_width(by_seed, comparisons, scale)
+    of_trainings = [half_width(table.mean(axis=1), comparisons, scale) for table in tables]
+    reach = math.hypot(of_seeds, *np.nan_to_num(of_trainings))
     mean = float(by_seed.mean())
-    return Estimate(mean if abs(mean) > ROUNDING * scale else 0.0, reach)
+    if abs(mean) <= ROUNDING * scale:
+        mean = 0.0
+    return Estimate(mean, reach, math.isnan(reach) and len(by_seed) > 1)
 
 
 def log_slope(xs: ArrayLike, ys: ArrayLike) -> float:

@@ -34,7 +34,9 @@ class Section:
 
     @cached_property
     def bayes_optimal(self) -> Runs | None:
-        return next((row for row in self.rows if row.kind == BAYES_OPTIMAL), None)
+        return next(
+            (row for row in self.rows if row.kind == BAYES_OPTIMAL and not row.failed), None
+        )
 
     @cached_property
     def contenders(self) -> list[Runs]:
@@ -51,7 +53,8 @@ class Section:
     def difference(self, one: Runs, other: Runs) -> Estimate:
         """The first row's regret less the other's, paired by seed."""
         seeds = common_seeds([one, other])
-        return estimate([one.table(seeds), -other.table(seeds)], self.comparisons)
+        tables = [one.table(seeds), -other.table(seeds)]
+        return estimate(tables, self.comparisons, exact=one.exact and other.exact)
 
     @cached_property
     def behind(self) -> dict[str, Estimate]:
@@ -168,16 +171,15 @@ class Section:
             remarks.append(
                 f"its bound, {self.figure(bound)}, is larger than {most}, so it is vacuous"
             )
-        if bound is not None and row.regret.low > bound * (1 + ROUNDING):
-            remarks.append(
-                f"its mean regret is significantly above its bound, {self.figure(bound)}"
-            )
+        excess = _excess(row.regret, bound)
+        if excess:
+            remarks.append(f"its mean regret is {excess} its bound, {self.figure(bound)}")
         return "; ".join(remarks)
 
     def _worst_cells(self, row: Runs) -> tuple[str, str]:
         if not (found := self.worst_of(row).estimate):
             return "", ""
-        return self.figure(found[0]), self.figure.interval(Estimate(*found))
+        return self.figure(found[0]), self.figure.interval(Estimate(*found, agree=True))
 
     def _worst_notes(self) -> Iterator[str]:
         yield self.on_worst()
@@ -187,21 +189,25 @@ class Section:
                 yield f"{name} has no worst case, since {found.remark}."
             elif found.bound is None and row.bound is not None:
                 yield f"The bound of {name} does not cover the worst instance found for it."
-            elif found.bound is not None and (found.low or 0) > found.bound * (1 + ROUNDING):
+            elif found.estimate:
+                excess = _excess(Estimate(*found.estimate, found.high is None), found.bound)
                 bound = self.figure(found.bound)
-                yield f"The worst found for {name} is significantly above its bound, {bound}."
+                if excess:
+                    yield f"The worst found for {name} is {excess} its bound, {bound}."
 
     def notes(self) -> Iterator[str]:
         yield from (
             f"* {row.agent.name}: {said}." for row in self.rows if (said := self.remark(row))
         )
+        if any("seeds agree" in line for line in self.table):
+            yield "Where the seeds agree there is no interval: all may have missed a rare case."
         constants = [row for row in self.contenders if row.kind == CONSTANT]
         learners = [r for r in self.contenders if not r.is_baseline and r is not self.bayes_optimal]
         if constants and learners:
             name, lead = constants[0].agent.name, self.difference(constants[0], learners[0])
             if lead.mean <= 0:
                 yield f"No learner beat the constant policy {name}."
-            elif lead.low <= 0:
+            elif lead.low <= 0 or lead.agree:
                 yield f"The lead over the constant policy {name} is not statistically significant."
         if self.worst:
             yield from self._worst_notes()
@@ -221,6 +227,15 @@ class Section:
                 mean = self.figure(found.mean, signed=True)
                 lines.append([one.agent.name, other.agent.name, mean, self.figure.interval(found)])
         return lines
+
+
+def _excess(regret: Estimate, bound: float | None) -> str:
+    """In words, how a regret is above a bound; nothing if that may be luck."""
+    if bound is None:
+        return ""
+    if regret.agree and regret.mean > bound * (1 + ROUNDING):
+        return "on every seed above"
+    return "significantly above" if regret.low > bound * (1 + ROUNDING) else ""
 
 
 def scorecards(sections: list[Section]) -> Iterator[list[list[str]]]:

@@ -38,9 +38,9 @@ class Sweep:
         terms = [weight * table for weight, table in zip(weights, tables, strict=True)]
         same_trainings = len({len(term) for term in terms}) == 1
         scale = max(float(abs(term).max()) for term in terms)
-        return Estimate(
-            slope, estimate([np.sum(terms, axis=0)] if same_trainings else terms, 1, scale).reach
-        )
+        if same_trainings:
+            terms = [np.sum(terms, axis=0)]
+        return estimate(terms, 1, scale, all(row.exact for row in rows))._replace(mean=slope)
 
     def label(self, agent: str) -> str:
         slope = self.slope(agent)

@@ -8,6 +8,7 @@ from setlearn_agents.report.cost_report import CostReport
 from setlearn_agents.report.rows import Runs
 from setlearn_agents.report.statistics import Estimate
 from setlearn_agents.report.summary import Section
+from setlearn_agents.store.records import NO_PRIOR
 from setlearn_gym.checks import counted
 
 
@@ -63,8 +64,16 @@ class Verdict:
         else:
             opening = "The winner is" if self.significant else "The best is"
             words = [f"{opening} {name}, with {regret}.", f"It leads {second} by {self.lead}."]
-            if seeds == 1:
+            agreed = [name for name, each in self.leads.items() if each.agree]
+            if all(row.exact for row in section.contenders):
+                words.append("No seed could change these figures.")
+            elif seeds == 1:
                 words.append("One seed is too few to test for statistical significance.")
+            elif agreed and agreed == self.close:
+                words.append(
+                    f"All {seeds:,} seeds agree on its lead over {_some(agreed)}, which gives no "
+                    "interval and so no test of significance."
+                )
             elif self.significant:
                 words.append(
                     f"With {seeds:,} seeds, its lead over every rival is statistically significant "
@@ -77,7 +86,8 @@ class Verdict:
                 )
         if (baseline := section.bayes_optimal) and baseline is not best:
             name, mean = baseline.agent.name, section.figure(baseline.mean())
-            words.append(f"The Bayes-optimal baseline, {name}, has a mean regret of {mean}.")
+            optimal = "" if NO_PRIOR in baseline.results[0].notes else "Bayes-optimal "
+            words.append(f"The {optimal}baseline, {name}, has a mean regret of {mean}.")
         if failed := [agent.name for agent, _ in section.failures]:
             runs = counted(sum(len(runs) for _, runs in section.failures), "failed run")
             words.append(f"This leaves out {_some(failed)}, with {runs}.")

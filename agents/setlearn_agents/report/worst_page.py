@@ -61,11 +61,11 @@ def _against_mean(section: Section, worst: Worst, styles: Styles) -> bytes:
         entries: list[tuple[Any, str]] = []
         top = max((row.regret or 0 for _, row in pairs), default=0)
         for runs, row in pairs:
-            if row.regret is None or row.high is None:
+            if row.regret is None or row.estimate is None:
                 continue
             look: dict[str, Any] = {"marker": "o", **styles[runs.agent.name]}
             look |= {"linestyle": "", "markersize": 7}
-            reach = np.nan_to_num([row.high - row.regret, runs.regret.reach], posinf=0)
+            reach = np.nan_to_num([row.estimate[1], runs.regret.reach])
             point = axes.errorbar(runs.mean(), row.regret, *reach, **look)
             label = f"{shortened(runs.agent.name)}: {section.figure(row.regret)}"
             entries.append((point[0], label))

@@ -1,6 +1,7 @@
 """What a study keeps of its worst cases: worst.json, and each piece of work in finds/."""
 
 import json
+import math
 import os
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
@@ -8,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from setlearn_agents.store.files import check_outputs, write_atomically
+from setlearn_agents.store.keys import digest
+from setlearn_agents.store.records import Manifest
 from setlearn_agents.store.soundness import DAMAGE
 
 FORMAT = 1
@@ -31,7 +34,7 @@ class WorstRow:
     means: list[float | None] = field(default_factory=list)  # by instance, on the selection seeds
     place: int | None = None  # the index of its worst instance
     regret: float | None = None  # there, on fresh seeds
-    low: float | None = None
+    low: float | None = None  # None beside a regret if the seeds all agree, but need not have
     high: float | None = None
     bound: float | None = None  # if its theorem covers that instance
     remark: str = ""
@@ -39,9 +42,21 @@ class WorstRow:
     @property
     def estimate(self) -> tuple[float, float] | None:
         """The regret, and the half-width of its interval."""
-        if self.regret is None or self.high is None:
+        if self.regret is None:
             return None
-        return self.regret, self.high - self.regret
+        return self.regret, math.nan if self.high is None else self.high - self.regret
+
+    @classmethod
+    def of(
+        cls,
+        means: list[float | None],
+        place: int | None,
+        figures: tuple[float, float, float],
+        bound: float | None,
+    ) -> "WorstRow":
+        """From the regret and the ends of its interval. JSON has no NaN."""
+        regret, low, high = (None if math.isnan(figure) else figure for figure in figures)
+        return cls(means, place, regret, low, high, bound)
 
 
 @dataclass(frozen=True)
@@ -64,13 +79,17 @@ class Finds:
     def check_folder(self) -> None:
         check_outputs(self.folder, {"worst.json": _JSON_MARK, "worst.toml": TOML_MARK.encode()})
 
-    def save(self, results: dict[str, Worst]) -> None:
+    def save(self, results: dict[str, Worst], manifest: Manifest) -> None:
         fields = {name: asdict(worst) for name, worst in results.items()}
-        write_atomically(self._results, json.dumps({"format": FORMAT, "worst": fields}).encode())
+        stored = {"format": FORMAT, "worst": fields, "study": _owner(manifest)}
+        write_atomically(self._results, json.dumps(stored).encode())
 
-    def load(self) -> dict[str, Worst]:
-        """By the environment's name. It raises one of `DAMAGE` if the file is not whole."""
-        stored = json.loads(self._ours() or '{"worst": {}}')["worst"]
+    def load(self, manifest: Manifest) -> dict[str, Worst]:
+        """Those of this study, by environment. It raises one of `DAMAGE` for a damaged file."""
+        contents = json.loads(self._ours() or '{"worst": {}}')
+        if "study" in contents and contents["study"] != _owner(manifest):
+            return {}
+        stored = contents["worst"]
         return {
             name: Worst(
                 str(fields["kind"]),
@@ -107,3 +126,7 @@ class Finds:
 
     def _path(self, key: str) -> Path:
         return self.folder / "finds" / f"{key}.json"
+
+
+def _owner(manifest: Manifest) -> str:
+    return digest([manifest.command, manifest.source, [entry.key for entry in manifest.entries]])

@@ -1,12 +1,13 @@
 """What a study keeps. Every field is plain JSON, and together they are the store's format."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 # The kinds of agent, as they are stored and as runs.csv has them.
 ONLINE, CONSTANT, PRETRAINED = "online", "constant", "trained beforehand"
 BAYES_OPTIMAL = "yardstick"
+NO_PRIOR = "its prior does not hold here, so it is not Bayes-optimal"  # a note on such a run
 
 
 def swept_name(family: str, swept: dict[str, Any]) -> str:
@@ -72,9 +73,12 @@ class Manifest:
     source: str = ""  # the text of the study file
     metrics: dict[str, str] = field(default_factory=dict)  # the key of each, by its name
     tuning: list[dict[str, Any]] = field(default_factory=list)  # the rows of `Study.tuning`
+    # By a pair's key, the attempts whose runs are still on disk but are no part of this study.
+    outdated: Mapping[str, list[str]] = field(default_factory=dict)
+    exact: Sequence[str] = ()  # the keys of the pairs whose regret no seed can change
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"metrics": {}, "tuning": []} | state)  # release 0.2 pickled neither
+        vars(self).update({"metrics": {}, "tuning": [], "outdated": {}} | state)  # an older pickle
 
 
 @dataclass(frozen=True)
@@ -104,6 +108,7 @@ class Run:
     inputs: dict[str, str | None] = field(default_factory=dict)  # only release 0.2 fills it
     account: dict[str, Any] | None = None  # on a table: money, accepts, exploring and effects
     metrics: dict[str, float] = field(default_factory=dict)  # by the key of each function
+    attempt: str = field(default="", compare=False)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({"metrics": {}} | state)  # release 0.2 pickled none

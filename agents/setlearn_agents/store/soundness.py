@@ -6,7 +6,7 @@ from typing import Any
 from setlearn_agents.store.records import PRETRAINED, Run
 
 DAMAGE = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
-_OPTIONAL = {"loss_unit", "inputs", "account", "metrics"}
+_OPTIONAL = {"loss_unit", "inputs", "account", "metrics", "attempt"}
 
 
 def read_run(stored: dict[str, Any]) -> Run:
@@ -15,6 +15,7 @@ def read_run(stored: dict[str, Any]) -> Run:
     texts: list[Any] = [
         run.key,
         run.kind,
+        run.attempt,
         *run.notes,
         *run.headings.values(),
         *run.versions.values(),

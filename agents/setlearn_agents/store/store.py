@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from setlearn_agents.store import format_1
-from setlearn_agents.store.files import StoreError, check_outputs, write_atomically
+from setlearn_agents.store.files import check_outputs, write_atomically
 from setlearn_agents.store.records import Description, Manifest, Pairing, Run, told_apart
 from setlearn_agents.store.soundness import DAMAGE, lacking, read_run
 from setlearn_gym import InputError
 
 FORMAT = 2
-_SINCE_0_3 = {"part", "tuned", "metrics", "tuning"}
+_OPTIONAL = {"part", "tuned", "metrics", "tuning", "outdated", "exact"}
 # The reports, and what stands near the start of each.
 OUTPUTS = {
     "runs.csv": b"environment,agent,seed,regret,",
@@ -29,8 +29,7 @@ class LaterFormatError(InputError):
 
 
 def _without_unused(fields: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    """So release 0.2 reads whatever uses none of the optional fields that it lacks."""
-    return {name: value for name, value in fields if value or name not in _SINCE_0_3}
+    return {name: value for name, value in fields if value or name not in _OPTIONAL}
 
 
 class Store:
@@ -97,15 +96,6 @@ class Store:
             pass
         self.damaged.append(path)
         return None
-
-    def forget(self, key: str, seed: int | None = None) -> None:
-        """One run, or those of every seed."""
-        paths = self.folder.glob(f"runs/{key}-*.json") if seed is None else [self._path(key, seed)]
-        try:
-            for path in paths:
-                path.unlink(missing_ok=True)
-        except OSError as error:
-            raise StoreError(f"cannot replace {error.filename}: {error.strerror}") from None
 
     @contextmanager
     def watch(self) -> Iterator[bool]:

@@ -20,7 +20,7 @@ from setlearn_agents.wrapping import Remembering
 from setlearn_gym.core.single import Step
 from setlearn_gym.wrappers.inner import single_env
 
-REVISION = 0  # raise it when the search or these two change: it enters their keys
+REVISION = 1  # raise it when the search or these two change: it enters their keys
 SKETCHED_ROUNDS, SKETCHED_CELLS = 400, 40_000_000
 Piece = dict[str, Any]  # plain JSON; with an "error", it has nothing else but its "key"
 
@@ -79,11 +79,11 @@ class _Hunter:
         if error := self.trials.first_error:
             remark = f"it raised an error on instance {means.index(None) + 1}: {describe(error)}"
             return {"row": asdict(WorstRow(means, remark=remark))}
-        figures = self.trials.measure(finds[place], self.episodes, rng)
+        figures = self.trials.measure(finds[place], self.agent, self.episodes, rng)
         env: Any = self.make(self.space.arguments(finds[place]))
         bound, _ = proven_bound(self.agent, env.unwrapped.game, self.play(env, 0))
         covered = not self.job.environment.wrappers
-        return {"row": asdict(WorstRow(means, place, *figures, bound if covered else None))}
+        return {"row": asdict(WorstRow.of(means, place, figures, bound if covered else None))}
 
 
 class _Spy(Remembering):

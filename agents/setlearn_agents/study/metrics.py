@@ -1,6 +1,6 @@
 """Metrics: a user's own functions from an episode to a number."""
 
-import math
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -21,6 +21,8 @@ _COLUMNS = (
     *("worst_case", "worst_case_low", "worst_case_high"),
 )
 
+_LARGEST: Any = sys.float_info.max  # an integer above it has no float
+
 
 @dataclass(frozen=True, eq=False)
 class Metric:
@@ -29,13 +31,15 @@ class Metric:
     identity: Key
 
     def of(self, episode: Episode) -> float:
+        if self.name in episode.counts:
+            raise wrong("a metric's name", self.name, "text that names no column of a study")
         try:
             value = self.function(episode)
         except Exception as error:  # whatever a user's function raises
             raise InputError(f"the metric {self.name!r} raised {describe(error)}") from error
         if isinstance(value, np.ndarray | np.generic) and not value.ndim:
             value = value.item()
-        if not (isinstance(value, Real) and math.isfinite(value)):
+        if not (isinstance(value, Real) and -_LARGEST <= value <= _LARGEST):
             raise wrong(f"the value of the metric {self.name!r}", value, "a finite number")
         return float(value)
 

@@ -10,11 +10,13 @@ from itertools import islice
 from numbers import Integral
 from typing import Any
 
+from setlearn_agents.exactness import ignores_seed
 from setlearn_agents.registry import GUARDED
 from setlearn_agents.store.keys import digest
 from setlearn_agents.store.records import Manifest, Pairing, told_apart
 from setlearn_agents.study.agent_spec import AgentSpec
 from setlearn_agents.study.environment_spec import EnvironmentSpec
+from setlearn_agents.witness import WITNESS_REVISION
 from setlearn_agents.wrapping import Env, Wrapper, name_of, split_views, wrap
 from setlearn_gym import InputError
 from setlearn_gym.checks import whole_number, wrong
@@ -34,6 +36,8 @@ class Job:
         parts: list[object] = [self.environment.key, self.agent.key]
         with _naming(self.environment):
             parts += self.agent.revisions_in(self.environment)
+        if self.environment.wrappers:
+            parts.append(WITNESS_REVISION)
         return Pairing(digest(parts), self.environment.description, self.agent.description)
 
     @property
@@ -44,6 +48,11 @@ class Job:
     @property
     def has_users_code(self) -> bool:
         return bool(self.environment.modules) or self.agent.has_users_code
+
+    @property
+    def runs_users_code(self) -> bool:
+        """In its episodes, or in a metric."""
+        return self.has_users_code or bool(self.environment.metrics)
 
     def made(self) -> tuple[Env, list[str]]:
         """The environment in fresh wrappers, and a note if the agent must do without some."""
@@ -56,6 +65,10 @@ class Job:
             wrappers, skipped = split_views(env, wrappers)
         note = f"ran on the plain spaces, without {', '.join(map(name_of, skipped))}"
         return wrap(env, wrappers), [note] if skipped else []
+
+    def is_exact(self) -> bool:
+        """Whether its regret is the same for every seed. A user's code is not taken at its word."""
+        return not self.has_users_code and ignores_seed(self.made()[0], self.agent.build())
 
     def refusal(self) -> InputError | None:
         """Why the agent refuses the environment, if it does. A crash is a failed run instead."""
@@ -86,7 +99,8 @@ class Plan:
     def __post_init__(self) -> None:
         if not self.jobs:
             raise InputError("there is nothing to run: name at least one agent")
-        check_limit(len(self.jobs) * len(self.seeds), MAX_RUNS, "the number of runs")
+        tuning = len(self.candidates) * len(self.tune_seeds)
+        check_limit(len(self.jobs) * len(self.seeds) + tuning, MAX_RUNS, "the number of runs")
         rows = (job for job in self.jobs if job.agent.description.part in ("", "1"))
         pairs = Counter(
             (job.environment.description.name, job.agent.description.name) for job in rows
@@ -100,6 +114,21 @@ class Plan:
     @property
     def runs(self) -> list[tuple[Job, int]]:
         return [(job, seed) for job in self.jobs for seed in self.seeds]
+
+    @property
+    def candidates(self) -> list[Job]:
+        """The settings of the tuned agents, until one of each is chosen."""
+        return [job for job in self.jobs if job.agent.setting is not None]
+
+    @property
+    def tuning_runs(self) -> list[tuple[Job, int]]:
+        return [(job, seed) for job in self.candidates for seed in self.tune_seeds]
+
+    @property
+    def key(self) -> str:
+        """The same for the same study, however it was spelt."""
+        pairs = sorted({job.pairing.key for job in self.jobs})
+        return digest([pairs, self.seeds, self.tune_seeds])
 
     def manifest(self) -> Manifest:
         marks = [job.environment.key for job in self.jobs]

@@ -69,7 +69,7 @@ def play(job: Job, seed: int) -> Run | MetricFault:
     if agent.name in line_up.yardsticks({}):
         kind = records.BAYES_OPTIMAL
         if agent.name not in line_up.yardsticks(job.environment.all_arguments):
-            figures["notes"].append("its prior does not hold here, so it is not Bayes-optimal")
+            figures["notes"].append(records.NO_PRIOR)
     if agent.name == registry.GUARDED and agent.description.arguments.get("agent") == "bayes":
         notes.append("it knows the prior, as bayes does")
     figures["notes"] += notes + sorted(

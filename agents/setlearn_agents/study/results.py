@@ -6,9 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from setlearn_agents.store.attempt import Attempt
 from setlearn_agents.store.records import Pairing, Run
 from setlearn_agents.store.store import Store
 from setlearn_agents.study.executor import Executor
+from setlearn_agents.study.metrics import Metric
 from setlearn_agents.study.plan import Job
 from setlearn_agents.study.play import MetricFault
 from setlearn_gym import InputError
@@ -18,75 +20,86 @@ Wanted = list[tuple[Job, int]]  # each job with a seed
 
 
 class Results:
-    """The finished runs, in `runs` by their job's key and their seed."""
+    """The finished runs, in `runs` by their job's key and their seed.
 
-    def __init__(self, store: Store | None, wanted: Wanted, fresh: bool) -> None:
-        self.store, self.remarks = store, list[str]()
+    A stored run that may not be served stays on disk until a finished run replaces it. Meanwhile
+    `outdated` has its attempt, by its job's key.
+    """
+
+    def __init__(self, store: Store | None, wanted: Wanted, attempt: Attempt) -> None:
+        self.store = store
+        self.attempt = attempt
+        self.remarks: list[str] = []
+        self.outdated: dict[str, list[str]] = {}
         self.runs = load(store, ((job.pairing, seed) for job, seed in wanted))
-        self._outdated = set(self.runs) if fresh else set()
-        for run in self._outdated:
-            del self.runs[run]
+        self._on_disk = {key for key, run in self.runs.items() if not run.error}
+        own = {job.pairing.key for job, _ in wanted if job.runs_users_code}
+        self._set_aside(lambda run: not attempt.may_serve(run.attempt, run.key in own))
 
     def missing(self, wanted: Wanted) -> Wanted:
         # One agent under two labels has one key, and runs once.
         distinct = {(job.pairing.key, seed): (job, seed) for job, seed in wanted}
-        return [(job, seed) for key, (job, seed) in distinct.items() if not self._serves(job, key)]
+        return [(job, seed) for job, seed in distinct.values() if not self._served(job, seed)]
 
-    def _witnesses(self, wanted: Wanted) -> Wanted:
-        """One stored run of each job that depends on a user's code."""
-        found: dict[str, tuple[Job, int]] = {}
+    def replay(self, wanted: Wanted, executor: Executor) -> None:
+        """Check the stored runs of a user's code, by repeating one of each job and attempt."""
+        witnesses: dict[tuple[str, str], tuple[Job, int]] = {}
         for job, seed in wanted:
-            if (
-                job.has_users_code
-                and (run := self.runs.get((job.pairing.key, seed)))
-                and not run.error
-            ):
-                found.setdefault(job.pairing.key, (job, seed))
-        return list(found.values())
-
-    def drop_stale(self, wanted: Wanted, executor: Executor) -> None:
-        """No key can follow all that a user's code reads, so each such job repeats one run."""
-        jobs = {job.pairing.key: job for job, _ in wanted}
-        with closing(executor.run(self._witnesses(wanted))) as answers:
+            run = self._served(job, seed)
+            if run and job.runs_users_code:
+                witnesses.setdefault((run.key, run.attempt), (job, seed))
+        changed = set()
+        with closing(executor.run(list(witnesses.values()))) as answers:
             for answer in answers:
                 again = answer.run if isinstance(answer, MetricFault) else answer
-                if why := _difference(self.runs[again.key, again.seed], again):
-                    job = jobs[again.key]
+                stored = self.runs[again.key, again.seed]
+                job, _ = witnesses[stored.key, stored.attempt]
+                why = _difference(stored, again, job.environment.metrics)
+                if why:
+                    changed.add((stored.key, stored.attempt))
                     self.remarks.append(
                         f"the stored runs of {job.agent.description.name} in "
                         f"{job.environment.description.name} were repeated, since {why}: "
                         "something that your code reads has changed, or it is not reproducible "
                         "from its seed"
                     )
-                    self.runs = {key: run for key, run in self.runs.items() if run.key != again.key}
-                    if self.store:
-                        self.store.forget(again.key)
-        if self.store:
-            for run in self._outdated:  # or a report could mix them with the new
-                self.store.forget(*run)
+        self._set_aside(lambda run: (run.key, run.attempt) in changed)
 
     def finish(self, wanted: Wanted, executor: Executor, progress: Progress) -> None:
-        if not (runs := self.missing(wanted)):
+        runs = self.missing(wanted)
+        if not runs:
             return
         total = len({(job.pairing.key, seed) for job, seed in wanted})
         with closing(executor.run(runs)) as answers:
             progress(total - len(runs), total)
             for done, answer in enumerate(answers, total - len(runs) + 1):
-                result, fault = answer if isinstance(answer, MetricFault) else (answer, "")
-                if (old := self.runs.get((result.key, result.seed))) and not _difference(
-                    old, result
-                ):
-                    result = replace(result, metrics=old.metrics | result.metrics)
-                if self.store:
-                    self.store.save(result)
-                self.runs[result.key, result.seed] = result
-                if fault:
-                    raise InputError(fault)
+                if isinstance(answer, MetricFault):
+                    self._keep(answer.run)
+                    raise InputError(answer.message)
+                self._keep(answer)
                 progress(done, total)
 
-    def _serves(self, job: Job, key: tuple[str, int]) -> bool:
-        run, metrics = self.runs.get(key), job.environment.metrics
-        return bool(run and not run.error and all(m.identity.text in run.metrics for m in metrics))
+    def _keep(self, run: Run) -> None:
+        key = run.key, run.seed
+        self.runs[key] = replace(run, attempt=self.attempt.id)
+        if self.store and not (run.error and key in self._on_disk):
+            self.store.save(self.runs[key])
+
+    def _served(self, job: Job, seed: int) -> Run | None:
+        run = self.runs.get((job.pairing.key, seed))
+        if run is None or run.error:
+            return None
+        for metric in job.environment.metrics:
+            if metric.identity.text not in run.metrics or metric.name in run.counts:
+                return None
+        return run
+
+    def _set_aside(self, is_outdated: Callable[[Run], bool]) -> None:
+        for run in list(filter(is_outdated, self.runs.values())):
+            del self.runs[run.key, run.seed]
+            attempts = self.outdated.setdefault(run.key, [])
+            if run.attempt not in attempts:
+                attempts.append(run.attempt)
 
 
 def load(store: Store | None, wanted: Iterable[tuple[Pairing, int]]) -> dict[tuple[str, int], Run]:
@@ -95,12 +108,17 @@ def load(store: Store | None, wanted: Iterable[tuple[Pairing, int]]) -> dict[tup
     return {(run.key, run.seed): run for run in found if run}
 
 
-def _difference(old: Run, new: Run) -> str:
+def _difference(old: Run, new: Run, metrics: Iterable[Metric]) -> str:
     """How the two runs differ, in words; empty if they are the same episode."""
-    if new.error or old.error:
+    if new.error:
         return f"seed {new.seed} now fails"
-    if not np.isclose(new.regret or 0, old.regret or 0, rtol=1e-9, atol=0):
-        return f"the regret on seed {new.seed} was {old.regret:,.6g} and is now {new.regret:,.6g}"
+    figures = {"the regret": (old.regret or 0, new.regret or 0)}
+    for metric in metrics:
+        key = metric.identity.text
+        figures[f"the metric {metric.name!r}"] = old.metrics[key], new.metrics.get(key, np.nan)
+    for name, (before, now) in figures.items():
+        if not np.isclose(now, before, rtol=1e-9, atol=0):
+            return f"{name} on seed {new.seed} was {before:,.6g} and is now {now:,.6g}"
     one, other = ([*run.curve, run.best_score or 0, *run.counts.values()] for run in (old, new))
     same = len(one) == len(other) and np.allclose(one, other, atol=0, equal_nan=True)
     return "" if same else f"seed {new.seed} now gives a different episode"

@@ -9,6 +9,7 @@ from setlearn_agents.study.environment_spec import (
     EnvironmentSpec,
     Search,
     find_environment,
+    parameters,
     take_options,
 )
 from setlearn_agents.study.metrics import read_metrics
@@ -35,6 +36,7 @@ def compare(
     scheduler: str | None = None,
     wrappers: Iterable[Any] = (),
     fresh: bool = False,
+    reuse: bool | None = None,
     **env_arguments: Any,
 ) -> Study:
     """Run agents, and the problem's constant policies, on the same targets and streams.
@@ -55,6 +57,8 @@ def compare(
         wrappers: Wrappers for the environment, the innermost first. The built-in agents skip
             those that change its spaces.
         fresh: Whether to repeat every run, even if `out` holds its result.
+        reuse: Whether to serve the stored runs of your own code, saved models and metrics. By
+            default those are run again, except to finish an interrupted study.
         **env_arguments: The environment's arguments, and the options below. An environment with
             an argument of one of these names gets the value instead.
 
@@ -86,10 +90,16 @@ def compare(
         >>> study.runs.groupby("agent")["false_negatives"].sum()["version-space"].item()
         0
     """
-    if chosen := read_wrappers(wrappers or ()):
+    chosen = read_wrappers(wrappers or ())
+    if chosen:
         env_arguments["wrappers"] = chosen
+    if reuse is not None and "reuse" in parameters(find_environment(env_id)):
+        env_arguments["reuse"] = reuse
+        reuse = None
     plan = comparison(env_id, agents, seeds, env_arguments)
-    return run_study(plan, out, jobs=jobs, scheduler=scheduler, fresh=fresh)
+    return run_study(
+        plan, out, jobs=jobs, scheduler=scheduler, fresh=fresh, reuse=flag("reuse", reuse)
+    )
 
 
 def comparison(

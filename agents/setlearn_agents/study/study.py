@@ -100,12 +100,14 @@ class Study:
         for entry, results in self._entries():
             agents = groups.setdefault(entry.environment.name, {})
             agents.setdefault(entry.agent.name, []).append((entry, results))
+        exact = set(self.manifest.exact)
         sections = []
         for name, agents in groups.items():
             rows, failures = [], []
             for trainings in agents.values():
                 entry, each = trainings[0][0], [runs for _, runs in trainings]
-                if row := Runs.of(entry.agent, each):
+                row = Runs.of(entry.agent, each, all(pair.key in exact for pair, _ in trainings))
+                if row:
                     rows.append(row)
                 if failed := [run for runs in each for run in runs if run.error]:
                     failures.append((entry.agent, failed))
@@ -120,11 +122,11 @@ class Study:
 
         - `environment` and `agent`.
         - `regret`: the mean over the seeds.
-        - `low` and `high`: its 95% confidence interval. They are NaN for one seed, and infinite
-          if fewer than six seeds all give the same regret.
+        - `low` and `high`: its 95% confidence interval. They are NaN if the seeds all give the
+          same regret, unless the seed cannot matter; then both are the exact regret.
         - `worst`: the largest regret of any seed.
         - `bound`: the agent's regret bound, or NaN unless its theorem covers every run.
-        - `gap`, if the Bayes-optimal baseline `bayes` ran: the mean regret minus the baseline's.
+        - `gap`, if the baseline `bayes` finished every run: the mean regret minus the baseline's.
         - `worst_case`, after a search: the mean regret on the worst instance found, which is a
           lower bound on the true worst case. `worst_case_low` and `worst_case_high` are its 95%
           confidence interval.
@@ -157,7 +159,7 @@ class Study:
         - `environment`, `agent`, and `against`, the best agent.
         - `difference`: the mean of the agent's regret minus the best's, paired by seed.
         - `low` and `high`: its 95% confidence interval, with a Bonferroni correction for the
-          number of comparisons.
+          number of comparisons. They are NaN if every seed gives the same difference.
         - `significant`: whether that interval excludes 0.
 
         Neither `bayes` nor an agent with a failed run counts as the best, unless `bayes` is the

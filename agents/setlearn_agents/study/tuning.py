@@ -27,10 +27,6 @@ def read_tune_seeds(given: Any, scored: list[int]) -> list[int]:
     return seeds
 
 
-def candidates(plan: Plan) -> list[Job]:
-    return [job for job in plan.jobs if job.agent.setting is not None]
-
-
 def with_best_settings(plan: Plan, results: Mapping[tuple[str, int], Run]) -> Plan:
     """The plan with one setting of each tuned agent. One that failed on a seed comes last."""
     groups: dict[tuple[str, str], list[tuple[Job, float | None]]] = {}

@@ -1,7 +1,7 @@
 """A study's worst cases: a search against each agent, then each agent on each instance found."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
@@ -11,11 +11,10 @@ from setlearn_agents.report.statistics import half_width
 from setlearn_agents.search_space import Instance, SearchSpace
 from setlearn_agents.store.finds import Finds, Found, Worst, WorstRow
 from setlearn_agents.store.keys import digest
-from setlearn_agents.store.records import Run
 from setlearn_agents.study.executor import Executor
 from setlearn_agents.study.hunt import REVISION, Order, Piece, failed_piece, hunt
 from setlearn_agents.study.plan import Job, Plan
-from setlearn_agents.study.results import Progress
+from setlearn_agents.study.results import Progress, Results
 from setlearn_agents.study.workers import Errand
 from setlearn_agents.study.worst_file import FindsFile
 
@@ -66,19 +65,19 @@ def _mean_of(trainings: list[WorstRow]) -> WorstRow:
     if len(trainings) == 1:
         return trainings[0]
     regrets, reaches = np.transpose([row.estimate or () for row in trainings])
-    mean, reach = float(regrets.mean()), math.hypot(half_width(regrets), reaches.mean())
+    mean = float(regrets.mean())
+    reach = math.hypot(np.nan_to_num(half_width(regrets)), reaches.mean())
     bounds: list[Any] = [row.bound for row in trainings]
     means = np.array([row.means for row in trainings], dtype=float).mean(axis=0).tolist()
     bound = None if None in bounds else max(bounds)
-    return WorstRow(means, None, mean, mean - reach, mean + reach, bound)
+    return WorstRow.of(means, None, (mean, mean - reach, mean + reach), bound)
 
 
 def worst_cases(
     plan: Plan,
-    runs: Mapping[tuple[str, int], Run],
+    results: Results,
     executor: Executor,
     store: Finds | None,
-    fresh: bool,
     progress: Progress,
 ) -> dict[str, Worst]:
     """The worst cases, by the environment's name. With a store it writes worst.toml too."""
@@ -89,7 +88,7 @@ def worst_cases(
 
     def witness(job: Job) -> object:
         """A user's code may change in ways that show only in its runs, which have been checked."""
-        return runs[job.pairing.key, plan.seeds[0]].curve if job.has_users_code else None
+        return results.runs[job.pairing.key, plan.seeds[0]].curve if job.has_users_code else None
 
     searches = {name: _Searches(jobs, witness) for name, jobs in groups.items()}
     pieces: dict[str, Piece] = {}
@@ -98,14 +97,15 @@ def worst_cases(
     def finish(orders: list[tuple[Job, Order]]) -> None:
         missing = {}
         for job, order in orders:
-            if store and not fresh and (piece := store.kept(order.key)):
+            piece = store.kept(order.key) if store else None
+            if piece and results.attempt.may_serve(piece.get("attempt", ""), job.has_users_code):
                 pieces[order.key] = piece
             else:
                 missing[order.key] = job, order
         with closing(executor.run(list(missing.values()), Errand(hunt, failed_piece))) as done:
             for piece in done:
                 if store and "error" not in piece:
-                    store.keep(piece["key"], piece)
+                    store.keep(piece["key"], piece | {"attempt": results.attempt.id})
                 pieces[piece["key"]] = piece
                 progress(len(pieces), total)
 
@@ -115,12 +115,10 @@ def worst_cases(
     searched = [each for each in searches.values() if each.instances]
     finish([(job, each.order(job, each.instances)) for each in searched for job in each.jobs])
 
-    results = {name: search.result(pieces) for name, search in searches.items()}
     if store:
         file = FindsFile(store.folder, plan.title, plan.seeds)
         for name, search in searches.items():
             for found, instance in zip(search.finds, search.instances, strict=True):
                 file.add(name, found, search.space.arguments(instance), search.jobs)
         file.write()
-        store.save(results)
-    return results
+    return {name: search.result(pieces) for name, search in searches.items()}

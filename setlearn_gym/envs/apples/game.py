@@ -164,6 +164,16 @@ class AppleGame(ItemGame):
         with np.errstate(over="ignore"):
             return float(met.sum(axis=0).max())
 
+    @property
+    def seed_decides(self) -> str:
+        if self.noise or self.adversary is not None:
+            return "rounds"
+        if self.order == "file" or (self.stream and self.stream.items is not None):
+            return "nothing"
+        if self.table is not None and self.task.horizon == self.n_items:
+            return "order"
+        return "rounds"
+
     def with_target(self, target: object) -> ItemGame:
         if self.stream:
             raise InputError("stream sets the labels, so reset cannot take a target")

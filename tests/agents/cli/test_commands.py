@@ -25,7 +25,7 @@ def test_compare_prints_a_table_and_writes_its_files(setlearn):
     assert line_of(done.stdout, "always-1") == [
         "always-1",
         "558.0",
-        "too few seeds",
+        "exact",
         "558.0",
         "702.0",
         "0.00",

@@ -35,10 +35,9 @@ def test_half_widths_on_paper():
     )
     exact = stats.binomtest(6, 7).proportion_ci()
     assert half_width([10] * 6 + [0]) == pytest.approx(10 * (6 / 7 - exact.low))
-    assert [half_width([0.1 + 0.2, *[0.3] * n]) for n in (4, 5)] == [math.inf, 0]
-    assert [half_width([1] * 7, comparisons) for comparisons in (3, 4)] == [0, math.inf]
+    assert math.isnan(half_width([0.1 + 0.2, *[0.3] * 50]))
     table = np.add.outer([0, 2, 4], [0, 1, 2])  # trainings by seeds
-    assert estimate([table]) == pytest.approx((3, math.hypot(2, 1) * 4.302653 / 3**0.5))
+    assert estimate([table])[:2] == pytest.approx((3, math.hypot(2, 1) * 4.302653 / 3**0.5))
 
 
 def test_the_frames_the_text_the_page_and_latex_agree():
@@ -54,10 +53,10 @@ def test_the_frames_the_text_the_page_and_latex_agree():
     assert study.sections[0].differences()[1][-1] == "-7.48 to -2.52"
 
 
-def test_a_few_seeds_that_agree_give_no_finite_interval():
-    study = study_of({"a": [[1] * 3], "b": [[2] * 3]})
-    assert study.summary[["low", "high"]].to_numpy().tolist() == [[-math.inf, math.inf]] * 2
-    assert ("too few seeds" in str(study), "winner" in str(study)) == (True, False)
+def test_seeds_that_agree_give_no_interval_and_no_winner():
+    study = study_of({"a": [[1] * 30], "b": [[2] * 30]})
+    assert study.summary[["low", "high"]].isna().all(axis=None)
+    assert ("seeds agree" in str(study), "winner" in str(study)) == (True, False)
 
 
 class Gambler(AppleAgent):
@@ -97,7 +96,7 @@ def test_close_means_get_the_digits_that_tell_them_apart():
 
 
 def test_a_mean_and_its_half_width_have_the_same_decimals():
-    pairs = [(18.94, 3.21), (9486.04, 19369.2), (0.081, 0.72), (18.94, math.inf)]
+    pairs = [(18.94, 3.21), (9486.04, 19369.2), (0.081, 0.72), (18.94, math.nan)]
     written = ["18.9 ± 3.2", "9,486 ± 19,369", "0.08 ± 0.72", "18.9"]
     assert [Figures().with_reach(Estimate(*pair)) for pair in pairs] == written
 

@@ -155,11 +155,11 @@ def verdict(**regrets):
             {"a": [0, 0, 0], "b": [9, 9.1, 9.2], "c": [-1, 0, 90]},
             "its lead over c is not statistically significant",
         ),
-        ({"a": [0] * 5, "b": [9] * 5}, "by 9.00. With 5 seeds, its lead over b is not"),
+        ({"a": [0] * 5, "b": [9] * 5}, "by 9.00. All 5 seeds agree on its lead over b"),
         ({"a": [0], "b": [9]}, "by 9.00. One seed is too few"),
         ({"a": [1, 2], "b": [1, 2]}, "It is a tie"),
         ({"a": [1, 2]}, "With no rival, a has a mean regret of 1.50"),
-        ({"bayes": [0] * 7, "a": [1] * 7, "b": [3] * 7}, "The winner is a, "),
+        ({"bayes": [0] * 3, "a": [1] * 3, "b": [3, 3.1, 3.2]}, "The winner is a, "),
     ],
 )
 def test_the_answer_says_whether_the_lead_is_significant(regrets, said):
@@ -167,10 +167,10 @@ def test_the_answer_says_whether_the_lead_is_significant(regrets, said):
 
 
 def test_the_answer_of_several_environments_counts_only_significant_wins():
-    verdicts = [verdict(a=[0] * 6, b=[1] * 6), verdict(b=[0, 0], a=[0, 1])]
+    verdicts = [verdict(a=[0] * 3, b=[1, 1.1, 1.2]), verdict(b=[0, 0], a=[0, 1])]
     assert tally(verdicts).endswith("winner, at the 5% level, in 1 of 2 environments: a wins 1.")
 
 
 def test_the_latex_table_marks_a_winner_only_if_its_lead_is_significant():
-    assert r"a & $\mathbf{0.00}" in latex_table([verdict(a=[0] * 6, b=[1] * 6).section])
+    assert r"a & $\mathbf{0.00}" in latex_table([verdict(a=[0] * 3, b=[1, 1.1, 1.2]).section])
     assert r"\mathbf" not in latex_table([verdict(a=[0, 0], b=[0, 1]).section])

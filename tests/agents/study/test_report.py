@@ -81,7 +81,7 @@ def test_differences_are_paired_by_seed():
         "everything",
         "nothing",
         "-10.0",
-        "-10.0 to -10.0",
+        "seeds agree",
     ]
 
 
@@ -99,7 +99,9 @@ def test_the_verdict_on_a_lead_over_the_constant(regrets, notes):
         return Runs(Description(name, name, {}, {}), runs)
 
     rows = [row("learner", "online", regrets), row("c", "constant", [20] * 3)]
-    assert list(Section(rows[0].agent, rows, []).notes()) == notes
+    agreed, *others = Section(rows[0].agent, rows, []).notes()
+    assert "seeds agree" in agreed
+    assert others == notes
 
 
 def test_the_table_has_the_mean_its_interval_and_the_worst_seed():

@@ -1,4 +1,4 @@
-"""A stored run is served exactly when the code and the weights that made it are the same."""
+"""With `reuse`, a stored run is served exactly when the code and weights are the same."""
 
 import importlib
 import os
@@ -95,7 +95,7 @@ def write(way, accept):
 
 def accepts(agent="mine:agent", **more):
     """No apple is good, so the regret counts the accepts."""
-    study = compare(APPLES, {"it": agent}, 2, out="out", target=[], horizon=1, **more)
+    study = compare(APPLES, {"it": agent}, 2, out="out", reuse=True, target=[], horizon=1, **more)
     assert not study.failures, study
     return study.runs["regret"][:2].tolist() == [1, 1]
 
@@ -165,7 +165,7 @@ def test_a_scripts_own_agents_resume_in_another_process():
         + MINE.format("item in self.seen or 'x' in {'x', 'y', 'z'} or np.any(Kind.a)")
         + "  seen: set = dataclasses.field(default_factory=lambda: {'p', 'q', 'r'})\n"
         + "agents = {'a': Mine, 'b': Mine(), 'c': FunctionAgent(lambda o: 1)}\n"
-        + f"compare('{APPLES}', agents, 1, out='out')"
+        + f"compare('{APPLES}', agents, 1, out='out', reuse=True)"
     )
     found = []
     for seed in ("1", "2"):
@@ -186,7 +186,8 @@ def test_a_file_that_a_users_environment_reads_counts_too(monkeypatch):
     misses = []
     for period in (2, 3):
         Path("period").write_text(str(period))
-        misses.append(compare("Read-v0", ["own_envs:Heads"], 1, out="out").runs["misses"][0])
+        study = compare("Read-v0", ["own_envs:Heads"], 1, out="out", reuse=True)
+        misses.append(study.runs["misses"][0])
     assert misses == [12 / 2, 12 / 3]
 
 
@@ -201,7 +202,7 @@ def test_a_change_that_no_key_can_see_is_found_and_said_and_spares_other_agents(
     Path("mine.py").write_text(HEAD + "import os\n" + MINE.format("'ACCEPT' in os.environ") + PLAIN)
 
     def study(seeds):
-        return compare(APPLES, ["mine:agent"], seeds, out="out", target=[], horizon=3)
+        return compare(APPLES, ["mine:agent"], seeds, out="out", reuse=True, target=[], horizon=3)
 
     study(3)
     before = stamps()
@@ -209,7 +210,8 @@ def test_a_change_that_no_key_can_see_is_found_and_said_and_spares_other_agents(
     (remark,) = study(2).remarks
     assert "mine:agent" in remark
     assert "the regret on seed 0 was 0 and is now 3" in remark
-    assert len(before.items() & stamps().items()) == 6  # those of the two constant policies
+    untouched = before.items() & stamps().items()
+    assert len(untouched) == 6 + 1  # those of the two constant policies, and the third seed's
     assert study(3).runs["regret"][:3].tolist() == [3] * 3
 
 
@@ -219,7 +221,7 @@ def test_a_saved_model_is_checked_and_built_in_agents_are_not(monkeypatch):
     monkeypatch.setattr(AgentSpec, "play", lambda *given: played.append(given[0]) or real(*given))
     for _ in range(2):
         played.clear()
-        compare(APPLES, [str(model), "exp4at"], 2, out="out", hypotheses=hypotheses)
+        compare(APPLES, [str(model), "exp4at"], 2, out="out", reuse=True, hypotheses=hypotheses)
     assert [spec.name for spec in played] == [str(model)]
 
 
@@ -249,7 +251,7 @@ def test_what_cannot_be_looked_into_is_run_again_and_here():
     agent = FunctionAgent(lambda seen: int(hidden is not None))
     counts = []
     for jobs in (1, 2):
-        study = compare(APPLES, [agent], 1, out="out", jobs=jobs)
+        study = compare(APPLES, [agent], 1, out="out", reuse=True, jobs=jobs)
         counts.append(len(stored("out")))
     assert counts == [3, 4]
     assert "FunctionAgent cannot resume" in study.remarks[0]

@@ -129,7 +129,7 @@ def test_an_optional_agent_is_checked_once_and_not_again_on_a_resume(
     starts = []
     monkeypatch.setattr(own_agents.Slow, "start", lambda agent: starts.append(1))
     for _ in range(2):
-        setlearn("run", "study.toml", "--agents", "own_agents:Slow")
+        setlearn("run", "study.toml", "--agents", "own_agents:Slow", "--reuse")
     assert len(starts) == 3  # one check, one run, and that run again to see that it still holds
     for guest in ("april", "soa"):
         assert (

@@ -122,7 +122,7 @@ def test_workers_find_the_same_and_a_resumed_study_repeats_only_what_it_lacks(
     pieces[0].write_text("{")
     done, real = [], hunt._Hunter
     monkeypatch.setattr(hunt, "_Hunter", lambda job: done.append(job.agent.name) or real(job))
-    for more, work in (({}, 1), ({"fresh": True}, 8)):
+    for more, work in (({"reuse": True}, 1), ({}, 2), ({"fresh": True}, 8)):
         done.clear()
         assert study(["exp4at", own_agents.Slow(0)], **more).summary.equals(first.summary)
         assert len(done) == work

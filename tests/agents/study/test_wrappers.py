@@ -49,7 +49,7 @@ class Contrary(gym.ActionWrapper):
 
 def test_a_wrapper_that_keeps_the_spaces_holds_for_all_and_enters_the_key(tmp_path):
     def regrets(**more):
-        study = compare(APPLES, ["always-1"], 1, out=tmp_path, n_items=2, target=[0, 1], **more)
+        study = compare(APPLES, ["always-1"], 1, out=tmp_path, n_items=2, target=[True] * 2, **more)
         return study.runs["regret"].tolist()
 
     assert regrets() == [0, 200]
