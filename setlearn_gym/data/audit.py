@@ -65,10 +65,13 @@ def gives_label_away(column: Column, labels: Mask, labelled: Mask) -> bool:
 
 
 def is_constant_for_a_label(column: Column, labels: Mask, labelled: Mask) -> bool:
-    """Whether, but for one row in twenty, all the rows of one label have the same value."""
+    """Whether, but for one row in fifty, all the rows of one label have the same value.
+
+    A measurement can come close: the light in an empty room is 0 about 19 times in 20.
+    """
     for side in (labels, ~labels):
         counts = np.unique(column.values[side & labelled], return_counts=True)[1]
-        if 20 * counts.max() >= 19 * counts.sum():
+        if 50 * counts.max() >= 49 * counts.sum():
             return True
     return False
 

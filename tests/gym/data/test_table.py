@@ -173,7 +173,7 @@ def test_a_counter_is_found_among_the_labelled_rows_of_a_log():
         (np.where(LABELS, "paid", "owing"), "category"),
         (np.where(LABELS, 0, np.linspace(1, 2, 200)), "number"),
         (np.where(LABELS, np.nan, np.linspace(-1, 1, 200)), "number"),
-        (np.where(LABELS & (np.arange(200) > 3), 0, np.linspace(1, 2, 200)), "number"),
+        (np.where(LABELS & (np.arange(200) > 1), 0, np.linspace(1, 2, 200)), "number"),
     ],
 )
 def test_a_column_that_is_filled_after_the_outcome_is_refused(values, kind):
@@ -255,3 +255,11 @@ def test_what_cannot_be_a_table_is_named():
 def test_the_bundled_tables(name, shape):
     table = as_table(name)
     assert (*table.features.shape, table.labels.sum()) == shape
+
+
+def test_a_measurement_that_is_usually_0_for_one_label_is_kept():
+    occupied = np.arange(1000) % 2 == 0
+    light = np.where(occupied, np.linspace(400, 600, 1000), 0)
+    light[1:40:2] = np.linspace(10, 300, 20)  # in 4% of the empty rooms
+    table = Table.from_frame(pd.DataFrame({"light": light, "y": occupied}), "y")
+    assert list(table.feature_names) == ["light"]
