@@ -11,6 +11,7 @@ from setlearn_gym.data.cells import heading, key, number, spelling
 from setlearn_gym.data.coding import Cells, plain_numbers
 from setlearn_gym.data.origin import origin
 
+MAX_FOOTER = 20  # rows
 _SUM = r"(?:sub-?|grand )?totals?|sums?|summe|gesamt|totale|totaal|average|mean|overall|all"
 _TOTAL = rf"\W*(?:(?:{_SUM})(?:\W.{{0,30}})?|.{{0,30}} (?:sub)?total)\W*"
 
@@ -38,6 +39,16 @@ def only_named_cases(frame: Any, id: int, label: int | None) -> tuple[Any, list[
     kinds = {"that repeat the header": _headers(numbered, id), "of totals": totals}
     warnings = [left_out(frame.index[found], what) for what, found in kinds.items() if found.any()]
     return frame[~np.any([*kinds.values()], axis=0)].infer_objects(), warnings
+
+
+def without_footer(frame: Any) -> Any:
+    """Without the last rows that have only a first cell, which is no single word such as an id."""
+    if frame.shape[1] < 3 or frame.dtypes.iloc[0].kind != "O":
+        return frame
+    last = frame[-MAX_FOOTER:]
+    notes = ~filled(last.iloc[:, 1:]) & ~_matching(last.iloc[:, 0], r"\s*[-\w./]+\s*")
+    count = int(np.logical_and.accumulate(notes[::-1]).sum())
+    return frame[: len(frame) - count]
 
 
 def left_out(index: Any, what: str) -> str:

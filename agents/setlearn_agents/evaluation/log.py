@@ -16,7 +16,7 @@ from setlearn_gym import InputError, TableWarning
 from setlearn_gym.checks import Array, Mask, counted, wrong
 from setlearn_gym.data.files import read_rows
 from setlearn_gym.data.labels import LabelCoding
-from setlearn_gym.data.rows import filled, only_cases
+from setlearn_gym.data.rows import filled, only_cases, without_footer
 from setlearn_gym.data.schema import column_names, find_column
 from setlearn_gym.envs.apples.costs import item_costs, two_parts
 
@@ -38,7 +38,7 @@ class Rows:
         self.frame = log
         self.label = find_column("label", label, column_names(log))
         numbered = log.set_axis(range(len(log)))[filled(log)]
-        self.kept = only_cases(numbered, self.label)[0].index.to_numpy()
+        self.kept = only_cases(without_footer(numbered), self.label)[0].index.to_numpy()
         self.cases = log.iloc[self.kept].infer_objects()
         others = len(numbered) - len(self.kept)
         if others:

@@ -64,6 +64,13 @@ def test_a_file_as_people_type_it_gives_the_same(tmp_path):
         assert run(rule, path).gain[1:] == GAIN
 
 
+def test_notes_under_a_log_are_no_cases(tmp_path):
+    path = tmp_path / "log.csv"
+    path.write_text(LOG.to_csv(index=False) + "\nSource: the loan book\nAmounts are in euros\n")
+    with pytest.warns(TableWarning, match="notes or repeated headers: 2 rows"):
+        assert run("amount in [100, 300, 500]", path).gain[1:] == GAIN
+
+
 def test_a_row_of_totals_is_no_case():
     total = {"Net income": 7500, "job": "Total", "amount": 2100, "lent": 4}
     log = pd.concat([LOG, pd.DataFrame([total])])
