@@ -96,7 +96,8 @@ def _sheet(book: Any, reading: Reading) -> Any:
     elif not (names := [n for n in book.sheet_names if heading(n) == heading(reading.sheet)]):
         raise InputError(f"sheet is {reading.sheet!r}, but it has {listing(book.sheet_names)}")
     best, chosen, candidates = (False, 0), None, []
-    for sheet in map(book.get_sheet_by_name, names):
+    for name in names:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.end is None:
             continue
         check_size(sheet.end[0], sheet.end[1] + 1)
