@@ -1,6 +1,5 @@
 """From a study file to the cells of a table in the docs."""
 
-import math
 from functools import cache
 from pathlib import Path
 
@@ -36,7 +35,9 @@ class Results:
     def is_best(self, agent):
         """Whether it is the best, or not significantly behind the best."""
         behind = self.section.behind.get(agent)
-        return behind is None or (self.rows[agent] in self.section.contenders and behind.low <= 0)
+        if behind is None:
+            return True
+        return self.rows[agent] in self.section.contenders and (behind.mean <= 0 or behind.low <= 0)
 
 
 @cache
@@ -58,7 +59,7 @@ def cell(found, bold=False):
     """A mean, with the half-width of its 95% interval unless that is 0."""
     digits = sum(abs(found.mean) < size for size in (10, 100))
     mean = f"{round(found.mean, digits) + 0.0:,.{digits}f}".replace("-", "−")
-    reach = f" ± {found.reach:,.{digits}f}" if 0 < found.reach < math.inf else ""
+    reach = f" ± {found.reach:,.{digits}f}" if found.reach > 0 else ""
     return (f"**{mean}**" if bold else mean) + reach
 
 
