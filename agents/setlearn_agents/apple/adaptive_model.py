@@ -30,19 +30,27 @@ class AdaptiveModel:
     def fit(self, seen: Array, features: Array, labels: Mask, passes: int = 2) -> None:
         """`seen` has rows with and without labels. Each pass moves the prior once."""
         self.basis = basis = Basis(seen[:: -(-len(seen) // MAX_SEEN)])
-        terms, labels = basis(features[-self.room :]), labels[-self.room :]
-        weights = self.weights[basis.slot]
+        terms = self.terms(features[-self.room :])
+        own = len(basis.slot)
+        ones = np.ones(terms.shape[1] - own)
+        centre = np.r_[np.zeros(own), ones]
+        weights = np.r_[self.weights[basis.slot], ones]
         for left in range(passes, -1, -1):
-            prior = self.variances[basis.group] * self.multipliers[basis.feature]
-            self.belief = Posterior.fitted(terms, labels, prior, weights)
+            prior = np.r_[self.variances[basis.group] * self.multipliers[basis.feature], ones]
+            self.belief = Posterior.fitted(terms, labels[-self.room :], prior, weights, centre)
             weights = self.belief.mean
             if left:
-                self._follow(weights**2, 1 - self.belief.covariance.diagonal() / prior)
-        self.weights[basis.slot] = weights
+                determined = 1 - self.belief.covariance.diagonal() / prior
+                self._follow(weights[:own] ** 2, determined[:own])
+        self.weights[basis.slot] = weights[:own]
+
+    def terms(self, features: Array) -> Array:
+        """Those of the basis. Any that a subclass adds after them have the fixed prior N(1, 1)."""
+        return self.basis(features)
 
     def chances(self, features: Array) -> Array:
         blocks = np.split(features, range(BLOCK, len(features), BLOCK))
-        return np.concatenate([self.belief.chances(self.basis(block)) for block in blocks])
+        return np.concatenate([self.belief.chances(self.terms(block)) for block in blocks])
 
     def _follow(self, squares: Array, determined: Array) -> None:
         """`determined` is γ: the share of each weight that the data has settled."""

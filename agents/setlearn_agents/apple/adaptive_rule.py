@@ -63,7 +63,7 @@ class AdaptiveRule(Probing):
         belief = self.model.belief
         precision = np.linalg.inv(belief.covariance)
         for at in range(0, len(pending), BLOCK):
-            precision += belief.information(self.model.basis(pending[at : at + BLOCK]))
+            precision += belief.information(self.model.terms(pending[at : at + BLOCK]))
         self.outlook = np.linalg.inv(precision)
 
     def decide(self, features: Array, false_positive: float, false_negative: float) -> bool:
@@ -72,7 +72,7 @@ class AdaptiveRule(Probing):
         It leaves the row's `terms`, its probability of being good (`chance`) and its `margin` over
         θ, and whether an accept was against the model (`exploring`) or forced (`probing`).
         """
-        self.terms = terms = self.model.basis(features)
+        self.terms = terms = self.model.terms(features)
         mean, variance = self.model.belief.score(terms)
         odds, threshold = moderated(mean, variance), math.log(false_positive / false_negative)
         if self.outlook is not None:

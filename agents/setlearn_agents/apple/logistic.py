@@ -21,6 +21,11 @@ def _sigmoids(scores: Array) -> Array:
     return probabilities
 
 
+def probabilities_of(means: Array, variances: Array) -> Array:
+    """Of the label 1, by the `moderated` log odds."""
+    return _sigmoids(means / np.sqrt(1 + math.pi * variances / 8))
+
+
 class Posterior:
     """A Gaussian belief about the weights of a logistic model, from the prior N(0, I)."""
 
@@ -28,20 +33,21 @@ class Posterior:
         self.mean, self.covariance = np.zeros(length), np.eye(length)
 
     @classmethod
-    def fitted(cls, rows: Array, labels: Mask, prior: Array, start: Array) -> "Posterior":
-        """Laplace's approximation under the `prior` variances: Newton's method, with halving."""
+    def fitted(
+        cls, rows: Array, labels: Mask, prior: Array, start: Array, centre: Array | float = 0.0
+    ) -> "Posterior":
+        """Laplace's approximation under the prior N(`centre`, `prior`), by Newton's method."""
 
         def cost(weights: Array) -> float:
             scores = rows @ weights
-            return float(
-                np.logaddexp(0, scores).sum() - scores @ labels + weights**2 @ (0.5 / prior)
-            )
+            penalty = (weights - centre) ** 2 @ (0.5 / prior)
+            return float(np.logaddexp(0, scores).sum() - scores @ labels + penalty)
 
         belief = cls(0)
         belief.mean, least = start, cost(start)
         for _ in range(50):
             precision = belief.information(rows) + np.diag(1 / prior)
-            slope = (labels - _sigmoids(rows @ belief.mean)) @ rows - belief.mean / prior
+            slope = (labels - _sigmoids(rows @ belief.mean)) @ rows - (belief.mean - centre) / prior
             step = np.linalg.solve(precision, slope)
             if slope @ step < 1e-4:  # within a hundredth of a standard deviation
                 belief.mean = belief.mean + step
@@ -73,9 +79,12 @@ class Posterior:
         """The probability of label 1, shrunk towards 1/2 by the uncertainty of the weights."""
         return sigmoid(moderated(*self.score(row)))
 
+    def scores(self, rows: Array) -> tuple[Array, Array]:
+        """The means and the variances of several rows' log odds."""
+        return rows @ self.mean, np.einsum("ij,ij->i", rows @ self.covariance, rows).clip(min=0)
+
     def chances(self, rows: Array) -> Array:
-        variances = np.einsum("ij,ij->i", rows @ self.covariance, rows).clip(min=0)
-        return _sigmoids(rows @ self.mean / np.sqrt(1 + math.pi * variances / 8))
+        return probabilities_of(*self.scores(rows))
 
     def update(self, row: Array, label: bool) -> None:
         """Move to the posterior's mode, and take the curvature there."""
