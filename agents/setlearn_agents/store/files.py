@@ -1,6 +1,7 @@
 """Writes that a crash or a full disk cannot leave half done."""
 
 import os
+import shutil
 import uuid
 from collections.abc import Mapping
 from contextlib import suppress
@@ -43,11 +44,13 @@ def check_outputs(
 
 
 def write_atomically(path: Path, contents: bytes) -> None:
-    """Readers, and whoever comes after a crash, see the old file or the new one."""
+    """Readers, and whoever comes after a crash, see the old file or the new one, with its mode."""
     make_folder(path.parent)
     temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         with temporary.open("wb") as file:
+            with suppress(FileNotFoundError):
+                shutil.copymode(path, temporary)
             file.write(contents)
             file.flush()
             os.fsync(file.fileno())
