@@ -99,8 +99,8 @@ def read_frame(
         if frame.dtypes.iloc[index].kind == "O" and kinds.get(index, "number") == "number"
     )
     sample = (frame.iloc[:SAMPLE_ROWS, index].tolist() for index in texts)
-    decimal = decimal or origin(frame).decimal
-    mark = choice("decimal", decimal, OTHER_MARK) if decimal else decimal_mark(sample)
+    shown = decimal or origin(frame).decimal
+    mark = choice("decimal", shown, OTHER_MARK) if shown else decimal_mark(sample)
 
     used: list[Encoded] = []
     groups: dict[str, list[str]] = {"numeric": [], "categorical": [], "text": [], "left out": []}
@@ -128,11 +128,17 @@ def read_frame(
         f"{kind} ({len(group)}): {', '.join(group)}" for kind, group in groups.items() if group
     ]
     codings = tuple(encoded.coding for encoded in used if encoded.coding)
-    schema = Schema(codings, label_coding, origin(frame).numbered, bool(decimal) or mark == ",")
+    # A file of whole numbers gets the point by default, which settles nothing for later files.
+    marked = bool(decimal or mark == "," or (shown and not all(map(_has_no_fraction, columns))))
+    schema = Schema(codings, label_coding, origin(frame).numbered, marked)
     spare = (_spare(names[index], frame.iloc[:, index][rows], mark) for index in sorted(dropped))
     return Contents(
         columns, frozen(labels[rows]), tuple(notes), tuple(warnings), schema, sum(spare, ())
     )
+
+
+def _has_no_fraction(column: Column) -> bool:
+    return np.array_equal(column.values, column.values.round())
 
 
 def _kinds(frame: Any, types: object, no_features: set[int]) -> dict[int, str]:
