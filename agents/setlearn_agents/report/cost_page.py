@@ -20,27 +20,31 @@ from setlearn_agents.report.drawing import (
 from setlearn_agents.report.plots import MAX_LINES, PAGE_WIDTH, Styles
 
 
-def cost_report_html(
-    costs: CostReport, styles: Styles | None, heading: str = "h3"
-) -> Iterator[str]:
+def cost_report_html(costs: CostReport, styles: Styles | None) -> Iterator[str]:
     """Without `styles` it has no pictures."""
-    yield html.tag(heading, "Money lost")
+    yield html.tag("h3", "Money lost")
     yield html.table(costs.table)
     yield html.tag("p", f"{costs.note} {EXPLORING}".strip())
     if styles is None:
         return
-    yield html.tag(heading, "The share accepted over time")
+    yield html.tag("h3", "The share accepted over time")
     yield html.picture(_shares(costs, styles), "The share of the cases accepted, over time")
-    if effects := costs.effects:
-        yield html.tag(heading, f"What {costs.explained} has learnt")
-        yield html.tag(
-            "p",
-            "The mean predicted probability of a good outcome when one column is set to each value "
-            "and the others stay as they are (partial dependence). This shows what the model "
-            "predicts, and not what causes the outcome.",
-        )
-        names = ", ".join(effect.column for effect in effects)
-        yield html.picture(_effects(effects), f"The learned effect of {names}")
+    yield from effects_html(costs, "a good outcome")
+
+
+def effects_html(costs: CostReport, outcome: str) -> Iterator[str]:
+    effects = costs.effects
+    if not effects:
+        return
+    yield html.tag("h3", f"What {costs.explained} has learnt")
+    yield html.tag(
+        "p",
+        f"The mean predicted probability of {outcome} when one column is set to each value and the "
+        "others stay as they are (partial dependence). This shows what the model predicts, and not "
+        "what causes the outcome.",
+    )
+    names = ", ".join(effect.column for effect in effects)
+    yield html.picture(_effects(effects), f"The learned effect of {names}")
 
 
 def _shares(costs: CostReport, styles: Styles) -> bytes:

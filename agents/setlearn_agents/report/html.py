@@ -33,6 +33,15 @@ def tag(name: str, text: str, kind: str = "") -> str:
     return f"<{opening}>{escape(plain(text))}</{name}>"
 
 
+def box(kind: str, *parts: str) -> str:
+    """Around parts that are HTML already."""
+    return f'<div class="{kind}">{"".join(parts)}</div>'
+
+
+def folded(summary: str, *parts: str) -> str:
+    return f"<details>{tag('summary', summary)}{''.join(parts)}</details>"
+
+
 def table(lines: list[list[str]], texts: int = 1) -> str:
     """The first line is the header, and the columns after the first `texts` hold numbers.
 
