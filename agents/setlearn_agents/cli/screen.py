@@ -3,7 +3,6 @@
 import re
 import sys
 import warnings
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,7 +11,7 @@ from typer import Argument, Option
 
 from setlearn_agents.cli import options
 from setlearn_agents.cli.output import say
-from setlearn_gym import TableWarning
+from setlearn_gym import InputError, TableWarning
 from setlearn_gym.data.cells import tidy
 from setlearn_gym.data.files import declared_texts, read_rows
 
@@ -26,6 +25,17 @@ screen = typer.Typer(
 Database = Annotated[Path, Argument(metavar="FILE", help="The screener's file, such as loans.db.")]
 Ids = Annotated[list[str], Argument(metavar="IDS...", help="The ids of one case or more.")]
 AUDIT = "The audit rate: the probability of accepting a case that would have been refused."
+Baseline = Annotated[
+    str | None,
+    Option(
+        metavar="RULE",
+        help='The rule in use until now: a column of yes and no, or an expression such as "score > '
+        '695". By default it is learnt from which past cases have an outcome.',
+    ),
+]
+NoBaseline = Annotated[bool, Option("--no-baseline", help="Do without an old rule.")]
+_LATER_COLUMNS = r"propensity|held|reason_\d+"
+FORMATS = "a .csv, .tsv, .xlsx or .parquet file"
 
 
 @screen.command()
@@ -55,6 +65,8 @@ def start(
             "used as features.",
         ),
     ] = None,
+    baseline: Baseline = None,
+    no_baseline: NoBaseline = False,
 ) -> None:
     """Make a screener. The past cases fix its columns, and train its first model."""
     from setlearn_agents.screener import Screener
@@ -80,6 +92,7 @@ def start(
             types=declared,
             audit=audit,
             groups=options.columns(groups),
+            baseline=_baseline(baseline, no_baseline),
         )
     say(f"{screener.terms.about}\nWrote {file}")
 
@@ -92,7 +105,7 @@ def decide(
     ],
     out: Annotated[
         Path | None,
-        Option(metavar="CSV", help="The file to write the decisions to.  [default: print them]"),
+        Option(metavar="TABLE", help=f"Write the decisions to {FORMATS}.  [default: print them]"),
     ] = None,
     encoding: options.Encoding = None,
     decimal: options.Decimal = None,
@@ -110,25 +123,25 @@ def decide(
         ),
     ] = 0,
     force: Annotated[
-        bool, Option("--force", help="Decide even if a whole column differs from the past cases'.")
+        bool, Option("--force", help="Decide even on cases that are far unlike the past.")
     ] = False,
 ) -> None:
     """Accept or refuse each case. An id that was decided before gets the same decision."""
-    from setlearn_agents.report.sheets import csv_bytes
-
     reading = options.given(
         encoding=encoding, decimal=decimal, header=header, sheet=sheet, separator=separator
     )
     screener, frame = _opened(file, applicants, reading)
     if out:
-        id = re.escape(csv_bytes(frame.iloc[:0, :0].assign(**{screener.terms.id: []})).rstrip())
-        _make_room(out, id + rb",accept,chance,exploring(,propensity(,reason_\d+)*)?")
+        _make_room(out, [screener.terms.id, "accept", "chance", "exploring"], _LATER_COLUMNS)
     decided = screener.decide(frame, at_most, reasons, force)
     decided.index = decided.index.map(tidy).rename(screener.terms.id)
-    _write(out, csv_bytes(decided.round({"chance": 6}).reset_index(allow_duplicates=True)))
-    accepted, exploring = decided[["accept", "exploring"]].sum()
-    said = f"Decided: {len(decided):,}; accepted: {accepted:,}, of which exploring: {exploring:,}."
-    if at_most is not None and at_most <= accepted < len(decided):
+    _write(out, decided.round({"chance": 6}).reset_index(allow_duplicates=True))
+    accepted, exploring, held = decided[["accept", "exploring", "held"]].sum()
+    count = len(decided) - held
+    said = f"Decided: {count:,}; accepted: {accepted:,}, of which exploring: {exploring:,}."
+    if held:
+        said += f"\nHeld, as far unlike the past: {held:,}. Mend those, or give --force."
+    if at_most is not None and at_most <= accepted < count:
         said += "\nThe limit is reached, so a case may be refused only because others earn more."
     print(said, file=sys.stdout if out else sys.stderr)
 
@@ -175,6 +188,13 @@ def withdraw(file: Database, ids: Ids) -> None:
 
 
 @screen.command()
+def erase(file: Database, ids: Ids) -> None:
+    """Remove cases' ids and values from the file for good, and keep only a dated count."""
+    _screener(file).erase(ids)
+    say(f"Erased: {len(set(ids)):,}. Copies of the file, and exports, still hold them.")
+
+
+@screen.command()
 def configure(
     file: Database,
     costs: Annotated[
@@ -190,10 +210,18 @@ def configure(
         list[str] | None,
         Option(metavar="LABELS", help="More labels that mean a bad outcome, separated by commas."),
     ] = None,
+    baseline: Baseline = None,
+    no_baseline: NoBaseline = False,
 ) -> None:
-    """Change the costs or the audit rate for later decisions, or name more bad outcomes."""
-    (screener := _screener(file)).configure(costs, audit, options.labels(negative))
-    say(f"Costs: {','.join(map(str, screener.terms.costs))}; audit: {screener.terms.audit:g}.")
+    """Change the settings for later decisions, or name more bad outcomes."""
+    screener = _screener(file)
+    screener.configure(costs, audit, options.labels(negative), _baseline(baseline, no_baseline))
+    terms = screener.terms
+    rule = {True: "learnt from the past", False: "none", None: "none so far"}
+    say(
+        f"Costs: {','.join(map(str, terms.costs))}; audit: {terms.audit:g}; "
+        f"old rule: {terms.baseline if isinstance(terms.baseline, str) else rule[terms.baseline]}."
+    )
 
 
 @screen.command()
@@ -201,7 +229,7 @@ def restart(
     file: Database,
     keep: Annotated[
         int, Option(help="The number of latest accepted cases whose outcomes the model keeps.")
-    ] = 0,
+    ],
 ) -> None:
     """After a lasting change, let the model forget what came before it. This ends an alarm."""
     _screener(file).restart(keep)
@@ -213,16 +241,14 @@ def export(
     file: Database,
     out: Annotated[
         Path | None,
-        Option(metavar="CSV", help="The file to write the log to.  [default: print it]"),
+        Option(metavar="TABLE", help=f"Write the log to {FORMATS}.  [default: print it]"),
     ] = None,
 ) -> None:
     """Write the decisions as a log for `setlearn evaluate`."""
-    from setlearn_agents.report.sheets import csv_bytes
-
     log = _screener(file).export()
     if out:
-        _make_room(out, re.escape(csv_bytes(log[:0]).rstrip()))
-    _write(out, csv_bytes(log))
+        _make_room(out, log.columns.drop("baseline", errors="ignore").tolist(), "baseline")
+    _write(out, log)
     if out:
         say(f"Wrote {out}")
 
@@ -258,21 +284,35 @@ def _opened(file: Path, rows: Path, reading: dict[str, Any]) -> tuple["Screener"
     return screener, read_rows(rows, terms.id, like=terms.schema, texts=texts, **reading)
 
 
-def _make_room(out: Path, header: bytes) -> None:
-    """A file is replaced only if its header is ours, and so nobody has added a column to it."""
+def _baseline(rule: str | None, none: bool) -> str | bool | None:
+    if none and rule is not None:
+        raise InputError("give --baseline or --no-baseline, not both")
+    return False if none else rule
+
+
+def _make_room(out: Path, first: list[str], later: str) -> None:
+    """A file is replaced only if it has our `first` columns, and the rest match `later`.
+
+    So nobody has added a column to it.
+    """
+    import pandas as pd
+
+    from setlearn_agents.report.sheets import as_text, header_of, table_bytes
     from setlearn_agents.store.files import check_outputs, make_folder
 
-    first = b""
-    with suppress(OSError), out.open("rb") as file:
-        first = file.readline(1_000_000).removesuffix(b"\n")
-    check_outputs(out.parent, {out.name: None}, vouched=bool(re.fullmatch(header, first)))
+    table_bytes(pd.DataFrame(columns=["id"]), out)  # it refuses an unknown format
+    header = header_of(out) or []
+    ours = list(map(as_text, header[: len(first)])) == list(map(as_text, first))
+    ours = ours and all(re.fullmatch(later, name) for name in header[len(first) :])
+    check_outputs(out.parent, {out.name: None}, vouched=ours)
     make_folder(out.parent)
 
 
-def _write(out: Path | None, contents: bytes) -> None:
+def _write(out: Path | None, frame: Any) -> None:
+    from setlearn_agents.report.sheets import csv_bytes, table_bytes
     from setlearn_agents.store.files import write_atomically
 
     if out:
-        write_atomically(out, contents)
+        write_atomically(out, table_bytes(frame, out))
     else:
-        print(contents.decode(), end="", flush=True)
+        print(csv_bytes(frame).decode(), end="", flush=True)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from setlearn_agents.screener.delays import Standing
 from setlearn_agents.screener.facts import Facts
 from setlearn_gym.checks import Array
 
-THRESHOLD = 9
+THRESHOLD = 15
 ALARM = (
-    "ALARM: accepted cases have turned out bad clearly more often than the model predicted. If the "
-    "outcomes are right, the cases have changed: call restart(keep=N) (setlearn screen restart "
-    "--keep N), with the number of accepted cases since the change."
+    "ALARM: accepted cases have turned out worse than the model predicted. If the outcomes are "
+    "right, the cases have changed; the status says since when, and how to restart."
 )
 
 
@@ -24,17 +24,29 @@ def cusum(predicted: Array, bad: Array) -> Array:
     return kept_above_0
 
 
-def watched(facts: Facts) -> Array:
-    """The predicted and the observed bad outcomes of the accepts since the latest restart."""
-    since = "turn > (SELECT ifnull(max(turn), 0) FROM restarts)"
-    where = f"accept AND good NOTNULL AND {since}"
-    return facts.numbers(where, "1 - chance", "1 - good", order="turn")
+def watched(facts: Facts, cases: Standing) -> Array:
+    """The places of the accepts since the latest restart that are not lost, in their order."""
+    (restart,) = facts.one("SELECT ifnull(max(turn), 0) FROM restarts")
+    counted = cases.accepted & ~cases.lost & (cases.turn > restart)
+    places: Array = cases.decided[counted[cases.decided]]
+    return places
+
+
+def sums(cases: Standing, places: Array) -> Array:
+    return cusum(1 - cases.probability[places], 1 - cases.for_alarm[places])
+
+
+def onset(cases: Standing, places: Array) -> int:
+    """The index among `places` at which the sum left 0, on its way to its peak."""
+    found = np.r_[0, sums(cases, places)]
+    return int(np.flatnonzero(found[: found.argmax() + 1] == 0)[-1])
 
 
 def is_raised(facts: Facts) -> bool:
     if facts.one("SELECT 1 FROM alarms WHERE restarts = (SELECT count(*) FROM restarts)"):
         return True
-    return bool(cusum(*watched(facts)).max(initial=0) > THRESHOLD)
+    cases = Standing(facts)
+    return bool(sums(cases, watched(facts, cases)).max(initial=0) > THRESHOLD)
 
 
 def keep_raised(facts: Facts) -> None:

@@ -13,16 +13,16 @@ def allot(
     coins: Array,
     audit: float,
     at_most: int | None,
-    rng: np.random.Generator,
+    rounding: float,
 ) -> tuple[Mask, Array]:
-    """The accepts, and each case's propensity. `coins` are uniform on [0, 1).
+    """The accepts, and each case's propensity. `coins` and `rounding` are uniform on [0, 1).
 
     Under a limit the audits take their places first. Their number is then its own mean, rounded
     at random. The `wanted` cases with the largest `gains` get the other places, so only the last
     of those is in doubt.
 
     >>> gains = np.array([2.6, 12, -3])
-    >>> [allot(gains > 0, gains, np.ones(3), 0, k, np.random.default_rng(0))[0] for k in (1, 3)]
+    >>> [allot(gains > 0, gains, np.ones(3), 0, k, 0.5)[0] for k in (1, 3)]
     [array([False,  True, False]), array([ True,  True, False])]
     """
     if at_most is None or at_most >= len(wanted):
@@ -36,7 +36,7 @@ def allot(
     ):
         chosen = chosen[:-1]
     others = np.setdiff1d(np.arange(len(wanted)), chosen)
-    audits = math.floor(mean + rng.random())
+    audits = math.floor(mean + rounding)
     accepts, propensities = np.zeros(len(wanted), bool), np.full(len(wanted), mean / len(others))
     accepts[others[np.argsort(coins[others])[:audits]]] = True
     accepts[chosen[: at_most - audits]] = True

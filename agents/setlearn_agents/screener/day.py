@@ -1,92 +1,138 @@
-"""A day's work, within one transaction: decide on its cases, and record its outcomes."""
+"""Decide on a day's cases, within one transaction."""
 
 import json
-from itertools import compress
-from typing import Any
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from setlearn_agents.screener.facts import Facts
+from setlearn_agents.screener.baseline import old_decisions, settled
+from setlearn_agents.screener.facts import CASES, Case, Facts
 from setlearn_agents.screener.fit import Fit
-from setlearn_agents.screener.intake import cases_in, check_same, has_only, read_ids, warn
-from setlearn_agents.screener.likeness import check_likeness
+from setlearn_agents.screener.intake import cases_in, check_same, read_ids, warn
+from setlearn_agents.screener.likeness import held_back
+from setlearn_agents.screener.reasons import reason_columns, reasons_of
 from setlearn_agents.screener.rule import DailyRule
 from setlearn_agents.screener.terms import Terms, cells_of
-from setlearn_gym import InputError
-from setlearn_gym.data.cells import listing
+from setlearn_gym.checks import Array, Mask
 from setlearn_gym.data.frames import check_size
-from setlearn_gym.data.labels import UnnamedLabelError
+
+FEW_REFUSED = 0.05
+_HELD = Case(0, False, b"", None, None, None, None, None, None, None)
+
+
+class _Day(NamedTuple):
+    frame: Any
+    ids: Array
+    cells: Array
+    costs: Array
+
+    def only(self, rows: Mask) -> "_Day":
+        return _Day(*(part[rows] for part in self))
 
 
 def decide(
-    facts: Facts, fit: Fit, applicants: Any, at_most: int | None, reasons: int, force: bool
+    facts: Facts,
+    terms: Terms,
+    fitted: Callable[[Terms], Fit],
+    applicants: Any,
+    at_most: int | None,
+    reasons: int,
+    force: bool,
 ) -> Any:
-    terms = fit.terms
+    """`fitted` gives the model as the facts then stand."""
     frame, _ = cases_in(terms.schema.named(applicants), terms.id)
     given, ids = read_ids(frame, terms.id, facts)
-    cells, costs = cells_of(terms.schema.columns(frame)), terms.costs_of(frame, ids)
+    cells = cells_of(terms.schema.columns(frame))
+    day = _Day(frame, np.array(ids, dtype=object), cells, terms.costs_of(frame, ids))
     known = facts.cases(ids)
     check_same(known, ids, cells)
-    new = np.array([id not in known for id in ids], dtype=bool)
-    check_size(facts.last_number() + new.sum(), cells.shape[1])
-    # A case of the past without an outcome is still open; one with an outcome was accepted.
-    open_ = [id not in known or known[id].accept is known[id].good is None for id in ids]
-    if open_ids := list(compress(ids, open_)):
-        typed = terms.typed(frame[open_])
-        check_likeness(facts, terms, open_ids, typed, cells[open_], costs[open_], force)
-        made = DailyRule(facts, fit).decide_all(open_ids, cells[open_], costs[open_], at_most)
-        added = iter(facts.add_cases(list(compress(ids, new)), cells[new], costs[new]))
-        numbers = [known[id].number if id in known else next(added) for id in open_ids]
-        rows = typed.astype(object).where(typed.notna(), None).to_dict("records")
-        facts.add("decisions", number=numbers, typed=map(json.dumps, rows), **made._asdict())
+    check_size(facts.last_number() + len(ids) - len(known), cells.shape[1])
 
-    cases = [*map(facts.cases(ids).__getitem__, ids)]
-    probabilities = np.array([case.chance for case in cases], dtype=float)
-    if (past := np.isnan(probabilities)).any():
-        probabilities[past] = fit.chances(cells[past])
-    answers = {
-        "accept": np.array([case.accept != 0 for case in cases], dtype=bool),
-        "chance": probabilities,
-        "exploring": np.array([bool(case.exploring and case.accept) for case in cases], dtype=bool),
-        "propensity": np.where(past, 1.0, np.array([case.propensity for case in cases], float)),
-    }
-    if reasons:
-        columns = fit.reasons(cells, reasons).T
-        answers |= {f"reason_{number}": names for number, names in enumerate(columns, 1)}
+    # A case of the past without an outcome is still open; one with an outcome was accepted.
+    is_open = [id not in known or known[id].accept is known[id].good is None for id in ids]
+    day = day.only(np.array(is_open, dtype=bool))
+    if len(day.ids):
+        day = day.only(~_held(facts, terms, day, force))
+    if len(day.ids):
+        terms = _with_baseline(facts, terms, day.cells)
+        _decide_open(facts, terms, fitted, day, at_most)
+
+    answers = _answers(facts, lambda: fitted(terms), ids, cells, terms, reasons)
     return pd.DataFrame(answers, index=pd.Index(given))
 
 
-def record(facts: Facts, terms: Terms, outcomes: Any, correct: bool) -> int:
-    schema = terms.schema
-    assert schema.label
-    frame, _ = cases_in(schema.named(outcomes), terms.id, schema.label.name, bare=True)
-    try:
-        labels, labelled = schema.labels(frame)
-    except UnnamedLabelError as error:
-        raise InputError(
-            f"{error.args[0]}; if it is bad, name it with configure(negative=) (setlearn screen "
-            "configure --negative), and if it is no outcome, leave the cell empty"
-        ) from None
-    known = facts.cases(ids := read_ids(frame, terms.id, facts)[1])
-    unknown, bare = np.array([id not in known for id in ids], bool), has_only(frame, terms.id)
-    if strangers := list(compress(ids, unknown & ~bare)):
-        raise InputError(f"an outcome has a withdrawn or unknown id: {listing(strangers, 5)}")
-    if notes := list(compress(ids, unknown)):
-        warn(f"a note, or an unknown id without a label, is left out: {listing(notes, 5)}")
+def _held(facts: Facts, terms: Terms, day: _Day, force: bool) -> Mask:
+    """The cases that a given old rule refuses are unlike a record that has hardly any such."""
+    compared = np.ones(len(day.ids), bool)
+    if isinstance(terms.baseline, str):
+        (refused,) = facts.one(f"SELECT 1 - avg(ifnull(old, 1)) FROM {CASES}")
+        if refused < FEW_REFUSED:
+            compared = old_decisions(terms, day.frame) == 1
+    held = np.zeros(len(day.ids), bool)
+    if compared.any():
+        frame, ids, cells, costs = day.only(compared)
+        typed = terms.typed(frame)
+        held[compared] = held_back(facts, terms, ids.tolist(), typed, cells, costs, force)
+    return held
 
-    told = compress(zip(ids, labels.tolist(), strict=True), labelled)
-    new = {id: good for id, good in told if known[id].good != good}
-    if not correct and (against := [id for id in new if known[id].good is not None]):
-        raise InputError(
-            f"an outcome contradicts the record: {listing(against, 5)}; "
-            "to replace it, give --correct (correct=True)"
-        )
-    refused = [id for id in new if known[id].accept == 0 and known[id].good is None]
-    if refused:
-        raise InputError(
-            f"a refused case has an outcome: {listing(refused, 5)}; leave its cell empty or, if a "
-            "person accepted it, call override (setlearn screen override) first"
-        )
-    facts.add("outcomes", number=[known[id].number for id in new], good=new.values())
-    return len(new)
+
+def _with_baseline(facts: Facts, terms: Terms, cells: Array) -> Terms:
+    found = settled(facts, terms, cells) if terms.baseline is None else None
+    if found is None:
+        return terms
+    facts.add("settings", json=[json.dumps({"baseline": found})])
+    return replace(terms, baseline=found)
+
+
+def _decide_open(
+    facts: Facts, terms: Terms, fitted: Callable[[Terms], Fit], day: _Day, at_most: int | None
+) -> None:
+    ids = day.ids.tolist()
+    known = facts.cases(ids)
+    new = np.array([id not in known for id in ids])
+    numbers = np.array([known[id].number if id in known else 0 for id in ids])
+    numbers[new] = facts.add_cases(day.ids[new].tolist(), day.cells[new], day.costs[new])
+    unasked = np.array([id not in known or known[id].old is None for id in ids])
+
+    old = old_decisions(terms, day.frame)
+    if isinstance(terms.baseline, str):  # the model learns today's decisions of a given rule too
+        facts.add("baseline", number=numbers[unasked], accept=old[unasked])
+    fit = fitted(terms)
+    reasons = reasons_of(fit, day.cells, old)
+    if terms.baseline is True:
+        old = fit.old_accepts(day.cells, old).astype(float)
+        facts.add("baseline", number=numbers[new], accept=old[new])
+
+    made, credits = DailyRule(facts, fit).decide_all(ids, day.cells, old, day.costs, at_most)
+    typed = terms.typed(day.frame)
+    rows = typed.astype(object).where(typed.notna(), None).to_dict("records")
+    facts.add_call()
+    facts.add("decisions", number=numbers, typed=map(json.dumps, rows), **made._asdict())
+    facts.add("grounds", number=numbers, credit=credits, reasons=reasons)
+
+
+def _answers(
+    facts: Facts, fit: Callable[[], Fit], ids: list[str], cells: Array, terms: Terms, reasons: int
+) -> dict[str, Array]:
+    """What is on record for each id. One that has nothing was held."""
+    known = facts.cases(ids)
+    cases = [known.get(id, _HELD) for id in ids]
+    held = np.array([case.accept is case.good is None for case in cases], dtype=bool)
+    past = np.array([case.accept is None for case in cases], dtype=bool) & ~held
+    probabilities = np.array([case.chance for case in cases], dtype=float)
+    if past.any():
+        probabilities[past] = fit().chances(cells[past], np.ones(past.sum()))
+    propensities = np.array([case.propensity or 0 for case in cases], dtype=float)
+    if reasons and any(case.accept is not None and case.reasons is None for case in cases):
+        warn("decisions of release 0.3 or earlier have no reasons on record, so theirs are empty")
+    return {
+        "accept": past | np.array([case.accept == 1 for case in cases], dtype=bool),
+        "chance": probabilities,
+        "exploring": np.array([bool(case.exploring and case.accept) for case in cases], dtype=bool),
+        "propensity": np.where(past, 1.0, propensities),
+        "held": held,
+        **reason_columns(terms, [case.reasons for case in cases], reasons),
+    }

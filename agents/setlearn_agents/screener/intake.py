@@ -56,13 +56,30 @@ def read_ids(frame: Any, name: str, facts: Facts | None = None) -> tuple[Any, li
 
 def named_cases(ids: Any, facts: Facts) -> dict[str, Case]:
     """The cases of one id or of several, all of which must be known."""
+    spelt = _listed(ids, facts)
+    known = facts.cases(spelt)
+    unknown = [id for id in spelt if id not in known]
+    if unknown:
+        raise InputError(f"an id is unknown, or withdrawn: {listing(unknown, 5)}")
+    return known
+
+
+def numbers_ever(ids: Any, facts: Facts) -> list[int]:
+    """The numbers of all the cases that have had these ids, withdrawn ones included."""
+    spelt = _listed(ids, facts)
+    found = facts.ever_known(spelt)
+    known = {id for id, _ in found}
+    unknown = [id for id in spelt if id not in known]
+    if unknown:
+        raise InputError(f"an id is unknown, or erased already: {listing(unknown, 5)}")
+    return [number for _, number in found]
+
+
+def _listed(ids: Any, facts: Facts) -> list[str]:
     if isinstance(ids, pd.DataFrame):
         raise InputError("ids is a DataFrame; give its column of ids")
     several = isinstance(ids, Iterable) and not isinstance(ids, str)
-    known = facts.cases(spelt := _spelt(ids if several else [ids], facts))
-    if unknown := [id for id in spelt if id not in known]:
-        raise InputError(f"an id is unknown, or withdrawn: {listing(unknown, 5)}")
-    return known
+    return _spelt(ids if several else [ids], facts)
 
 
 def _spelt(cells: Iterable[object], facts: Facts | None) -> list[str]:

@@ -10,11 +10,13 @@ import pandas as pd
 from setlearn_agents.evaluation.intervals import Interval, total, worst_case
 from setlearn_agents.screener.facts import Facts
 from setlearn_agents.screener.terms import Terms
-from setlearn_gym.checks import Array
+from setlearn_agents.screener.words import Words
+from setlearn_gym.checks import Array, Mask
 from setlearn_gym.data.cells import heading
 from setlearn_gym.data.coding import EMPTY
 
 _NUMBERS = ("accept", "decision", "exploring", "chance", "propensity", "good")
+_MORE = ("false_positive", "false_negative", "old", "number")
 
 
 class Ledger:
@@ -25,11 +27,14 @@ class Ledger:
     """
 
     def __init__(self, facts: Facts, terms: Terms) -> None:
-        self.terms, self.cells = terms, facts.cells("turn", order="turn")
-        self._frame = facts.decided(*_NUMBERS, "false_positive", "false_negative", "typed")
-        *flags, self.probabilities, logged, self.good, self.losses, self.earnings = (
-            self._frame.iloc[:, :-1].to_numpy(float).T
-        )
+        assert terms.schema.label
+        self.terms = terms
+        self.words = Words.of(terms.schema.label)
+        self._frame = facts.decided(*_NUMBERS, *_MORE, "typed", "decided")
+        *flags, self.probabilities, logged, self.good = self._frame[[*_NUMBERS]].to_numpy(float).T
+        self.losses, self.earnings, self.old, numbers = self._frame[[*_MORE]].to_numpy(float).T
+        self.dates = self._frame["decided"].str[:10].to_numpy(object)
+        self.cells = facts.cells(numbers)
         self.accepted, decision, self.exploring = (flag == 1 for flag in flags)
         # A vetoed audit was drawn all the same, so its outcome stays pending for ever.
         vetoed = ~self.accepted & (logged == 1)
@@ -46,6 +51,15 @@ class Ledger:
         found = found.plus(worst_case(-weights * (self.drawn & self.accepted), self.good))
         return found.within(worst_case(weights * ~self.accepted, self.good))
 
+    def gain_over(self, rule: Mask, among: Mask) -> Interval:
+        """What the accepts earned beyond those of another rule, on some of the cases."""
+        totals = self.losses + self.earnings
+        added = among & self.accepted & ~rule
+        gain = worst_case(totals * added, self.good).plus(-self.losses @ added)
+        forgone = among & rule
+        saved = self.losses @ (forgone & ~self.accepted)
+        return gain.plus(self.of_refused(-totals * forgone)).plus(saved)
+
     @cached_property
     def typed(self) -> Any:
         """Format 1 kept only the coded values, so its cases are read back from those."""
@@ -57,26 +71,28 @@ class Ledger:
         return pd.concat(parts).sort_index().reindex(columns=list(names))
 
     def export(self) -> Any:
-        assert self.terms.schema.label
         own = {
             "accept": self.drawn_in,
             "chance": self.probabilities,
             "propensity": self.propensities,
-            self.terms.schema.label.name: pd.array(self.shown, "Int64"),
+            self.words.column: pd.array(self.shown, "Int64"),
             "false_positive_cost": self.losses,
             "false_negative_cost": self.earnings,
         }
+        if self.terms.baseline:
+            own["baseline"] = pd.array(self.old, "Int64")
         frame = self.typed.rename(columns=lambda n: f"{n} (column)" if heading(n) in own else n)
         frame.insert(0, self.terms.id, self._frame.index, allow_duplicates=True)
         return frame.assign(**own)
 
-    def groups(self) -> Any:
-        """For each group: its cases, its accepts, and their bad and all outcomes."""
+    def groups(self, labels: Array) -> Any:
+        """For each group: its cases, accepts and bad outcomes, and the counts of these `labels`."""
         counts = {
             "decided": np.ones(len(self.good), bool),
             "accepted": self.accepted,
             "bad": self.accepted & (self.good == 0),
-            "outcomes": self.accepted & ~np.isnan(self.good),
+            "outcomes": self.accepted & ~np.isnan(labels),
+            "bad_of_those": self.accepted & (labels == 0),
         }
         rows = []
         for column in self.terms.groups:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import bdtrc
 
 from setlearn_agents.screener.facts import Facts
 from setlearn_agents.screener.intake import warn
@@ -17,6 +18,7 @@ from setlearn_gym.envs.apples.costs import split_cost
 MIN_KNOWN, MAX_KNOWN = 20, 10_000  # cases to compare with; of more it takes an even sample
 MIN_ROWS = 3  # fewer odd rows do not make a whole column odd
 SCALE, SCALE_ROWS = 30, 10  # the factor between typical sizes that does, and the rows that show it
+BY_CHANCE = 1e-6  # how seldom a day like the past may have so many gaps in a column
 
 
 class Oddity(NamedTuple):
@@ -43,21 +45,28 @@ def fences(values: Array) -> tuple[float, float]:
     return float(low - 3 * (high - low)), float(high + 3 * (high - low))
 
 
-def check_likeness(
+def held_back(
     facts: Facts, terms: Terms, ids: list[str], typed: Any, cells: Array, costs: Array, force: bool
-) -> None:
-    """Warn of odd rows. A whole column that is odd is an error, unless the user gives `force`."""
+) -> Mask:
+    """The odd rows. A whole column that is odd is an error. With `force`, both only warn."""
+    held = np.zeros(len(ids), bool)
     for odd in _oddities(facts, terms, typed, cells, costs):
+        unlike = f"the column {odd.column!r} is unlike the past"
         if odd.whole and not force:
-            raise InputError(
-                f"the column {odd.column!r} is unlike the past: {odd.words}. Nothing was decided; "
-                "mend the file, or give --force (force=True)"
+            advice = "mend the file, or give --force (force=True)"
+            if terms.baseline is None:
+                advice += "; or if the past holds the accepted cases alone, configure(baseline=)"
+            raise InputError(f"{unlike}: {odd.words}. Nothing was decided; {advice}")
+        if odd.rows.any():
+            unlike += f", for {listing(np.array(ids)[odd.rows].tolist(), 5)}"
+        if force and (odd.whole or odd.rows.any()):
+            warn(f"{unlike}: {odd.words}")
+        elif odd.rows.any():
+            warn(
+                f"{unlike}: {odd.words}. Such a case is held; mend it, or give --force (force=True)"
             )
-        if odd.whole or odd.rows.any():
-            which = (
-                f", for {listing(np.array(ids)[odd.rows].tolist(), 5)}" if odd.rows.any() else ""
-            )
-            warn(f"the column {odd.column!r} is unlike the past{which}: {odd.words}")
+            held |= odd.rows
+    return held
 
 
 def _oddities(
@@ -65,14 +74,15 @@ def _oddities(
 ) -> Iterator[Oddity]:
     # A remainder of the number itself could pick the same row of each day's file.
     sample = f"number * 7919 % 1000003 % {1 + facts.last_number() // MAX_KNOWN} = 0"
-    if len(known := facts.cells(sample)) < MIN_KNOWN:
+    known = facts.cells(facts.numbers(sample, "number")[0])
+    if len(known) < MIN_KNOWN:
         return
     for coding, place in terms.layout:
         name, then, now = coding.name, known[:, place], cells[:, place]
         if isinstance(coding, NumberCoding):
             values = typed[name].to_numpy(float)
             there = then[:, 1] == 1 if coding.flagged else np.ones(len(then), bool)
-            yield _gaps(name, "it is empty, and counts as the median", ~there, np.isnan(values))
+            yield _gaps(name, "it is empty", ~there, np.isnan(values))
             yield from _sizes(name, then[there, 0], values)
         elif isinstance(coding, LevelCoding):
             usual = [
@@ -98,7 +108,11 @@ def _oddities(
 
 
 def _gaps(name: str, words: str, then: Mask, now: Mask) -> Oddity:
-    return Oddity(name, words, now & ~then.any(), _mostly(now) and then.mean() < 0.1)
+    """The whole column is odd if over half of the rows that are usually filled are not."""
+    usual = (then.sum() + 0.5) / (len(then) + 1)
+    whole = now.sum() >= MIN_ROWS and now.mean() > (1 + usual) / 2
+    whole = whole and bdtrc(now.sum() - 1, len(now), usual) < BY_CHANCE
+    return Oddity(name, words, now & ~then.any(), bool(whole))
 
 
 def _sizes(name: str, then: Array, now: Array) -> Iterator[Oddity]:
@@ -108,11 +122,13 @@ def _sizes(name: str, then: Array, now: Array) -> Iterator[Oddity]:
     if (least := np.quantile(then, 0.01, method="higher")) > 0:
         low = max(low, least / 10)
     outside = (now < low) | (now > high)
-    sizes = [abs(values[abs(values) > 0]) for values in (then, now)]
-    if min(map(len, sizes)) >= SCALE_ROWS:
-        usual, today = map(np.median, sizes)
-        if not usual / SCALE < today < usual * SCALE:
-            words = f"its typical size is {today:,.6g}, but was {usual:,.6g}"
+    # A geometric mean, unlike a median, does not jump between two humps.
+    usual, today = (np.log(abs(values[abs(values) > 0])) for values in (then, now))
+    if min(len(usual), len(today)) >= SCALE_ROWS:
+        error = usual.std() * np.sqrt(1 / len(usual) + 1 / len(today))
+        if abs(today.mean() - usual.mean()) > max(np.log(SCALE), 5 * error):
+            sizes = np.exp([today.mean(), usual.mean()])
+            words = "its typical size is {:,.6g}, but was {:,.6g}".format(*sizes)
             yield Oddity(name, words, np.zeros(len(now), bool), whole=True)
             return
     rows = outside if _mostly(outside) else outside & ((now < then.min()) | (now > then.max()))

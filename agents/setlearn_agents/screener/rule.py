@@ -8,6 +8,8 @@ from scipy.special import expit
 from setlearn_agents.apple.adaptive_rule import WARM_UP_GOOD, AdaptiveRule, robust_mean
 from setlearn_agents.apple.probing import PATIENCE
 from setlearn_agents.screener.allotment import allot
+from setlearn_agents.screener.caution import POOLED, cautious
+from setlearn_agents.screener.delays import Standing
 from setlearn_agents.screener.facts import CASES, Facts
 from setlearn_agents.screener.fit import Fit
 from setlearn_gym.checks import Array, Mask
@@ -35,14 +37,15 @@ class DailyRule(AdaptiveRule):
 
     def __init__(self, facts: Facts, fit: Fit) -> None:
         rng = np.random.default_rng([fit.terms.seed, *facts.one("SELECT count(*) FROM decisions")])
-        (total_costs,) = facts.numbers("TRUE", "false_positive + false_negative")
+        (total_costs,) = facts.numbers("past OR turn", "false_positive + false_negative")
         super().__init__(fit.model, robust_mean(total_costs.tolist()), rng)
         self.fit, cases = fit, f"FROM {CASES} WHERE remembered"
 
-        counts = "count(*), count(good), total(good), total(probe), total(probe AND good ISNULL)"
+        counts = "count(*), total(good), total(probe), total(probe AND good ISNULL)"
         totals = facts.one(f"SELECT {counts} {cases} AND (accept OR good NOTNULL)")
-        self.accepted, known, self.good, self.probes, self.open_probes = map(int, totals)
-        self.awaited = self.accepted - known
+        self.accepted, self.good, self.probes, self.open_probes = map(int, totals)
+        order = f"turn DESC LIMIT {POOLED}"
+        (self.credits,) = facts.numbers("remembered AND credit NOTNULL", "credit", order=order)
         latest = f"SELECT ifnull(max(turn), 0) {cases} AND margin >= 0"
         (self.refusals,) = facts.one(f"SELECT count(*) {cases} AND turn > ({latest})")
         latest = f"SELECT probe AND good {cases} AND accept ORDER BY turn DESC LIMIT 1"
@@ -50,26 +53,42 @@ class DailyRule(AdaptiveRule):
         order = f"turn DESC LIMIT {PATIENCE}"
         (margins,) = facts.numbers("remembered AND margin < 0", "margin", order=order)
         self.near_misses.extend(margins[::-1].tolist())
-        pending = facts.cells("remembered AND accept AND good ISNULL")
-        self.expect(fit.features(pending[-fit.model.room :]))
+
+        standing = Standing(facts)
+        expected = standing.remembered & standing.accepted & ~standing.lost
+        self.awaited = int((expected & np.isnan(standing.good)).sum())
+        unused = np.flatnonzero(expected & np.isnan(standing.for_model))[-fit.model.room :]
+        self.expect(fit.features(facts.cells(standing.number[unused]), standing.old[unused]))
 
     def decide_all(
-        self, ids: list[str], cells: Array, costs: Array, at_most: int | None
-    ) -> Decisions:
-        """Decide on one case after another, and then apply the limit and the audit to them all."""
+        self, ids: list[str], cells: Array, old: Array, costs: Array, at_most: int | None
+    ) -> tuple[Decisions, Array]:
+        """Decide on one case after another; then apply the old rule, the limit and the audit.
+
+        It also returns what each case adds to the budget for risks.
+        """
         rows = []
-        for features, pair in zip(self.fit.features(cells), costs.tolist(), strict=True):
+        for features, pair in zip(self.fit.features(cells, old), costs.tolist(), strict=True):
             rows.append((self.decide(features, *pair), self.probing, self.chance, self.margin))
             self.open_probes += self.probing
         wanted, forced, probability, margin = map(np.array, zip(*rows, strict=True))
+        terms = self.fit.terms
+        credits = np.zeros(len(ids))
+        if terms.baseline:
+            means, deviations = self.fit.log_odds(cells, old)
+            carried = self.credits[: max(0, POOLED - len(ids))].sum()
+            wanted, credits = cautious(wanted, old == 1, means, deviations, costs, carried)
+
         losses, earnings = costs.T
         gains = (losses + earnings) * expit(margin + np.log(losses / earnings)) - losses
         if self.good < WARM_UP_GOOD:  # a ranking by a model that knows nothing can stall for ever
             gains = self.rng.random(len(ids))
-        terms = self.fit.terms
-        accept, propensity = allot(wanted, gains, terms.coins(ids), terms.audit, at_most, self.rng)
+        coins = terms.coins(ids)
+        rounding = terms.coin(sorted(ids))
+        accept, propensity = allot(wanted, gains, coins, terms.audit, at_most, rounding)
         exploring = accept & (probability * (losses + earnings) < losses)
-        return Decisions(accept, probability, exploring, margin, forced & accept, propensity)
+        made = Decisions(accept, probability, exploring, margin, forced & accept, propensity)
+        return made, credits * accept
 
     def _probes_pause(self) -> bool:
         return self.refusals < PAUSE * self.open_probes

@@ -31,6 +31,9 @@ class Terms:
     audit: float = 0.0
     groups: list[str] = field(default_factory=list)
     priced_after: int = 0  # the number of the last case before these costs
+    # The old rule as text; True if it is learnt from the past; False for none; None until it shows.
+    baseline: str | bool | None = None
+    names: list[str] = field(default_factory=list)  # all the columns of the past
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))
@@ -59,6 +62,13 @@ class Terms:
         """Where each column is among a case's cells."""
         ends = np.cumsum([0, *map(len, self._parts)]).tolist()
         return list(zip(self.schema.codings, map(slice, ends, ends[1:]), strict=True))
+
+    @property
+    def feature_spans(self) -> list[slice]:
+        """Where each column is among a case's features."""
+        widths = [sum(len(part.feature_names) for part in parts) for parts in self._parts]
+        ends = np.cumsum([0, *widths]).tolist()
+        return list(map(slice, ends, ends[1:]))
 
     @property
     def cost_columns(self) -> list[str]:
@@ -116,8 +126,11 @@ class Terms:
 
     def coins(self, ids: list[str]) -> Array:
         """A uniform number for each id. An id that is decided again gets no second toss."""
-        hashes = (hashlib.sha256(json.dumps([self.seed, id]).encode()).digest() for id in ids)
-        return np.array([int.from_bytes(each[:6], "big") / 2**48 for each in hashes])
+        return np.array([self.coin(id) for id in ids])
+
+    def coin(self, key: str | list[str]) -> float:
+        digest = hashlib.sha256(json.dumps([self.seed, key]).encode()).digest()
+        return int.from_bytes(digest[:6], "big") / 2**48
 
     def _coding(self, name: str) -> NumberCoding:
         known = {heading(c.name): c for c in self.schema.codings if isinstance(c, NumberCoding)}

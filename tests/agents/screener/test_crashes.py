@@ -19,6 +19,7 @@ import loans
 from setlearn_agents import Screener
 
 FORMAT_1 = Path(__file__).with_name("format-1.db")
+FORMAT_2 = Path(__file__).parents[2] / "releases/0.3/corrected.db"
 
 
 def worker(*arguments, job="work"):
@@ -88,8 +89,8 @@ def test_a_kill_in_any_mending_call_loses_nothing_that_was_confirmed(tmp_path):
             assert 0 <= count(path, f"SELECT count(*) FROM {table}") - done[name] <= turn
 
 
-def killed_at(statement, path):
-    """Whether a process that migrates the file got as far as that statement, and was killed."""
+def killed_at(statement, path, call):
+    """Whether a process that makes this call got as far as that statement, and was killed."""
     if pid := os.fork():
         return os.waitpid(pid, 0)[1] != 0
     connect, seen = sqlite3.connect, iter(range(10**9))
@@ -104,20 +105,48 @@ def killed_at(statement, path):
 
     try:
         screener, sqlite3.connect = Screener(path), traced
-        screener.configure(audit=0.5)
+        call(screener)
     finally:
         os._exit(0)
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="it forks")
 @pytest.mark.filterwarnings("ignore:.*multi-threaded")
-def test_a_kill_at_each_statement_of_the_migration_leaves_the_old_file(tmp_path):
-    whole = Screener(shutil.copy(FORMAT_1, tmp_path)).decisions()
+@pytest.mark.parametrize(("old", "kept"), [(1, FORMAT_1), (2, FORMAT_2)])
+def test_a_kill_at_each_statement_of_a_migration_leaves_one_format(old, kept, tmp_path):
+    whole = Screener(shutil.copy(kept, tmp_path)).decisions()
+    versions = []
     for statement in range(100):
-        path = shutil.copy(FORMAT_1, tmp_path / f"{statement}.db")
-        killed = killed_at(statement, path)
+        path = shutil.copy(kept, tmp_path / f"{statement}.db")
+        killed = killed_at(statement, path, lambda screener: screener.configure(audit=0.5))
         assert Screener(path).decisions().equals(whole)
-        assert count(path, "PRAGMA user_version") == (1 if killed else 2)
+        versions.append(count(path, "PRAGMA user_version"))
         if not killed:
             break
-    assert 25 < statement < 99
+    assert versions[:20] == [old] * 20
+    assert (sorted(versions), set(versions), killed) == (versions, {old, 3}, False)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="it forks")
+@pytest.mark.filterwarnings("ignore:.*multi-threaded")
+def test_a_kill_within_an_erasure_loses_no_other_case(tmp_path):
+    who = "someone@example.org"
+    screener = Screener.create(tmp_path / "a.db", loans.loans(0, 60), **loans.TERMS)
+    screener.decide(loans.loans(1000, 9).assign(loan=[who, *"abcdefgh"]))
+    others = screener.decisions().drop(who)
+    erased = []
+    for statement in range(0, 200, 2):
+        folder = tmp_path / str(statement)
+        folder.mkdir()
+        path = shutil.copy(screener.path, folder)
+        killed = killed_at(statement, path, lambda screener: screener.erase(who))
+        left = Screener(path).decisions()
+        assert left.drop(who, errors="ignore").equals(others)
+        erased.append(who not in left.index)
+        Screener(path).configure(audit=0)
+        assert count(path, "SELECT count(*) FROM erasures WHERE swept") == erased[-1]
+        assert any(who.encode() in file.read_bytes() for file in folder.iterdir()) != erased[-1]
+        if not killed:
+            break
+    assert erased == sorted(erased)
+    assert 1 < sum(erased) < len(erased)

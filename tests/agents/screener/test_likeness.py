@@ -50,10 +50,45 @@ def test_a_column_of_costs_is_checked_though_it_is_no_feature(tmp_path):
 
 
 @pytest.mark.parametrize("cell", [1e12, np.nan])
-def test_an_odd_row_is_named_and_costs_the_model_little(screener, cell):
+def test_an_odd_row_is_held_until_it_is_mended(screener, cell):
+    with pytest.warns(TableWarning, match=r"'score' is unlike the past, for '1007'.* is held"):
+        decided = screener.decide(TODAY.assign(score=TODAY["score"].mask(TODAY.index == 7, cell)))
+    assert decided.index[decided["held"]].tolist() == [1007]
+    assert decided.loc[1007, ["accept", "propensity"]].tolist() == [False, 0]
+    assert "1007" not in screener.decisions().index
+    mended = screener.decide(TODAY)
+    assert mended.drop(1007).equals(decided.drop(1007))
+    assert (mended["held"].any(), len(screener.decisions())) == (False, 40)
+
+
+def test_a_column_that_was_often_empty_may_not_be_wholly_so(tmp_path):
+    past = PAST.assign(score=PAST["score"].mask(PAST.index % 3 == 0))
+    screener = Screener.create(tmp_path / "a.db", past, **TERMS)
+    with pytest.raises(InputError, match="'score' is unlike the past: it is empty"):
+        screener.decide(TODAY.assign(score=np.nan))
+    half = TODAY.assign(score=TODAY["score"].mask(TODAY.index < 22))
+    assert not screener.decide(half)["held"].any()
+
+
+@pytest.mark.parametrize("never", [999, 10**9])
+def test_days_like_the_past_pass_though_a_column_has_two_humps(never, tmp_path):
+    rng = np.random.default_rng(0)
+
+    def with_gap(cases):
+        days = rng.integers(1, 15, len(cases))
+        return cases.assign(gap=np.where(rng.random(len(cases)) < 0.48, never, days))
+
+    screener = Screener.create(tmp_path / "a.db", with_gap(PAST), **TERMS)
+    for day in range(1, 11):
+        assert not screener.decide(with_gap(loans(1000 * day, 12)))["held"].any()
+
+
+@pytest.mark.parametrize("cell", [1e12, np.nan])
+def test_an_odd_row_that_is_forced_costs_the_model_little(screener, cell):
     before, odd = screener.chances(TODAY), TODAY["score"].mask(TODAY.index == 7, cell)
     with pytest.warns(TableWarning, match="'score' is unlike the past, for '1007'"):
-        decided = screener.decide(TODAY.assign(score=odd))
+        decided = screener.decide(TODAY.assign(score=odd), force=True)
+    assert not decided["held"].any()
     screener.record(TODAY[decided["accept"].to_numpy()][-1:])
     assert abs(screener.chances(TODAY) - before).mean() < 0.03
 
@@ -111,9 +146,11 @@ def test_an_id_with_a_point_and_a_zero_is_the_whole_number(screener):
     assert screener.record(taken.astype({"loan": float}).astype({"loan": str})) == len(taken)
 
 
-def test_after_a_workbook_the_decimal_mark_is_not_guessed(setlearn):
+@pytest.mark.parametrize("past", ["past.xlsx", "whole.csv"])
+def test_after_a_past_that_shows_no_decimal_mark_it_is_not_guessed(setlearn, past):
     PAST.to_excel("past.xlsx", index=False)
-    setlearn(*START, "past.xlsx")
+    PAST.assign(score=PAST["score"].round().astype(int)).to_csv("whole.csv", index=False, sep=";")
+    setlearn(*START, past)
     Path("day.csv").write_text("loan;score;job;amount\n901;1;free;1.800\n902;1;free;950\n")
     assert "--decimal" in setlearn("screen", "decide", "a.db", "day.csv").stderr
     setlearn("screen", "decide", "a.db", "day.csv", "--decimal", ",")
@@ -124,7 +161,7 @@ def test_after_a_workbook_the_decimal_mark_is_not_guessed(setlearn):
     ("header", "status"),
     [
         ("loan,accept,chance,exploring", 0),
-        ("loan,accept,chance,exploring,propensity,reason_1", 0),
+        ("loan,accept,chance,exploring,propensity,held,reason_1", 0),
         ("loan,paid,accept,chance,exploring", 2),
         ("paid,loan,accept,chance,exploring,propensity", 2),
         ("loan,accept,chance,exploring,propensity,", 2),
@@ -147,10 +184,13 @@ def test_each_call_has_a_command(setlearn):
         return setlearn("screen", command, "a.db", *words)
 
     setlearn(*START, "past.csv", "--audit", 0.1, "--groups", "job")
-    assert screen("configure", "--costs", "2,1").stdout == "Costs: 2,1; audit: 0.1.\n"
+    assert (
+        screen("configure", "--costs", "2,1").stdout
+        == "Costs: 2,1; audit: 0.1; old rule: none so far.\n"
+    )
     screen("decide", "day.csv", "--at-most", 100, "--reasons", 1, "--out", "d.csv")
     decided = pd.read_csv("d.csv")
-    assert list(decided.columns[4:]) == ["propensity", "reason_1"]
+    assert list(decided.columns[4:]) == ["propensity", "held", "reason_1"]
     assert 99 <= decided["accept"].sum() <= 100
     refused = decided["loan"][~decided["accept"]].tolist()
     screen("override", refused[0], "--accept")
@@ -161,7 +201,7 @@ def test_each_call_has_a_command(setlearn):
     screen("record", "o.csv")
     done = screen("status", "--check", "--out", "s.html")
     assert (done.returncode, done.stdout[:5]) == (1, "ALARM")
-    assert "Predicted and observed" in Path("s.html").read_text(encoding="utf-8")
+    assert "<strong>Alarm" in Path("s.html").read_text(encoding="utf-8")
     day[decided["accept"]].to_csv("o.csv", index=False)
     assert screen("record", "o.csv").returncode == 2
     assert screen("record", "o.csv", "--correct").returncode == 0

@@ -51,7 +51,7 @@ def test_a_corrected_outcome_leaves_no_trace_in_the_model_and_stays_in_the_file(
 
 
 def test_a_withdrawn_case_is_as_if_it_had_never_come_and_can_be_decided_again(make):
-    clean, other = make(), make()
+    clean, other = make(baseline=False), make(baseline=False)
     stray = loans(2000, 3).assign(score=3.0, status="bad")
     other.record(granted(other, stray))
     for screener in (clean, other):
@@ -151,7 +151,9 @@ def test_a_limit_takes_the_largest_gains_in_money(make):
 )
 def test_a_propensity_is_the_share_of_the_draws_that_accept(audit, at_most):
     rng, gains = np.random.default_rng(0), np.linspace(1, -2, 20)
-    draws = [allot(gains > 0, gains, rng.random(20), audit, at_most, rng) for _ in range(3000)]
+    draws = [
+        allot(gains > 0, gains, rng.random(20), audit, at_most, rng.random()) for _ in range(3000)
+    ]
     accepts, propensities = np.moveaxis(draws, 1, 0)
     assert accepts.sum(axis=1).max() <= (at_most or 20)
     assert not np.ptp(propensities, axis=0).any()
@@ -260,13 +262,12 @@ def test_the_alarm_rises_after_a_change_and_stays_until_a_restart(make):
     screener.record(granted(screener))
     assert not screener.status().alarm
     late = granted(screener, loans(2000, 400))
-    screener.record(late[::5].assign(status="bad"))
-    screener.record(late.drop(late.index[::5]).assign(status="good"))
+    screener.record(late.assign(status=late["status"].mask(late.index % 2 == 0, "bad")))
     screener.record(late.assign(status="good"), correct=True)
     assert (status := screener.status()).alarm
     assert str(status).startswith("ALARM")
     assert status.bad_rates["observed"].iloc[-1] == 0 < status.bad_rates["predicted"].iloc[-1]
-    with pytest.warns(TableWarning, match="ALARM.*restart"):
+    with pytest.warns(TableWarning, match=r"ALARM.*restart"):
         screener.decide(LATER)
     screener.restart(keep=200)
     assert not screener.status().alarm

@@ -32,6 +32,7 @@ def test_it_learns_the_true_probabilities_and_accepts_where_they_pay(screener):
         ("chance", float),
         ("exploring", bool),
         ("propensity", float),
+        ("held", bool),
     ]
     assert decided.index.equals(pd.Index(TODAY["loan"]))
     assert decided.index.name == "loan"
@@ -51,8 +52,7 @@ def test_the_order_of_the_outcomes_leaves_no_trace(screener, tmp_path):
         twin.chances(LATER)
     assert np.array_equal(twin.chances(LATER), screener.chances(LATER))
     assert not np.allclose(screener.chances(LATER), before)
-    with pytest.warns(TableWarning, match="ALARM"):  # for a while it had seen only bad outcomes
-        assert twin.decide(LATER).equals(screener.decide(LATER))
+    assert twin.decide(LATER).equals(screener.decide(LATER))
 
 
 def test_a_known_id_gets_its_first_decision_however_it_is_typed(screener):
@@ -193,7 +193,7 @@ def sql(path, statement):
     [
         (lambda path: path.write_text("loan,score\n1,2\n" * 50), "is no screener"),
         (lambda path: (path.unlink(), sql(path, "CREATE TABLE mine (x)")), "is no screener"),
-        (lambda path: sql(path, "PRAGMA user_version = 3"), "has format 3.* upgrade"),
+        (lambda path: sql(path, "PRAGMA user_version = 4"), "has format 4.* upgrade"),
         (lambda path: sql(path, "DELETE FROM terms"), "is damaged"),
         (lambda path: path.write_bytes(path.read_bytes()[:5000]), "malformed"),
     ],
@@ -241,9 +241,8 @@ def test_every_earlier_file_opens_whole_and_goes_on(kept, tmp_path):
     screener, then = Screener(shutil.copy(kept, tmp_path)), loans(1000, 100)
     decided = screener.decisions()
     assert decided.index.tolist() == then["loan"].astype(str).tolist()
-    assert np.array_equal(
-        screener.decide(then), decided[["accept", "chance", "exploring", "propensity"]]
-    )
+    columns = ["accept", "chance", "exploring", "propensity"]
+    assert np.array_equal(screener.decide(then)[columns], decided[columns])
     heard = decided["accept"].to_numpy() & (np.arange(100) < 50)
     assert decided["good"].dropna().tolist() == (then["status"][heard] == "good").tolist()
     assert screener.record(granted(screener, then)) == decided["accept"][50:].sum()
