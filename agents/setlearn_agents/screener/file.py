@@ -87,8 +87,10 @@ def creation(path: Path) -> Iterator[sqlite3.Connection]:
     if path.exists() and path.stat().st_size and not Path(f"{path}-journal").exists():
         raise taken
     with suppress(OSError):  # SQLite names the cause
-        path.touch(0o600)
-        path.chmod(0o600)
+        if not path.exists():
+            path.touch(0o600)
+        elif path.is_file() and not path.stat().st_size:
+            path.chmod(0o600)
     with _begun(path, "rwc", write=True) as file:
         if _one(file, "SELECT count(*) FROM sqlite_master"):
             raise taken
