@@ -1,4 +1,4 @@
-"""A screener on real tables: its limit, audits and alarm, and its speed.
+"""A screener on real tables: its limit and audits, and its speed.
 
 Name some of its parts to run only those. Nothing was chosen on these seeds.
 """
@@ -8,7 +8,6 @@ import tempfile
 import warnings
 from contextlib import contextmanager
 from functools import cache
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +18,6 @@ from harness import report, seconds
 from lending import applicants
 from setlearn_agents import Screener
 from setlearn_agents.report.statistics import margin
-from setlearn_agents.screener.alarm import THRESHOLD, cusum
 from setlearn_gym import TableWarning
 from setlearn_gym.data.bundled import path_of
 
@@ -48,7 +46,7 @@ def running(name, seed, days, **options):
 
 
 def granted(screener, day, **options):
-    return day[screener.decide(day, **options)["accept"].to_numpy()]
+    return day[screener.decide(day, force=True, **options)["accept"].to_numpy()]
 
 
 def earned(seed, by_rank):
@@ -70,7 +68,7 @@ def limit():
 
 
 def audited(name, seed, audit, late):
-    """Whether every look held the truth, the last interval's width, and the money lost.
+    """Whether the bounds held at every look, the last interval's width, and the money lost.
 
     If outcomes are `late`, a bad one comes the next day and a good one after three.
     """
@@ -86,6 +84,10 @@ def audited(name, seed, audit, late):
                 found = screener.status().missed
                 held &= found.low <= missed <= found.high
         log, good = screener.export(), pd.concat(days)["good"].to_numpy()
+        if audit and not late:
+            saved = np.where(good, -log["false_negative_cost"], log["false_positive_cost"])
+            gain = screener.status().gain
+            held &= gain.low <= saved @ ~log["accept"] <= gain.high
     lost = np.where(good, log["false_negative_cost"], log["false_positive_cost"]) @ (
         log["accept"] != good
     )
@@ -110,34 +112,6 @@ def audits():
         report(f"outcomes {what}: % of 40 runs that held the truth at every look", 100 * held, 95)
 
 
-def evidence(name, seed, change):
-    """The alarm's sums after `change` days. If that is not 0, a quarter of the cases turn bad."""
-    rng = np.random.default_rng(seed)
-    with running(name, seed, 10) as (screener, days):
-        if change:  # a small table is met again, under new ids
-            days = [
-                day.assign(case=day["case"] + turn * 10**5) for turn, day in enumerate(days * 2)
-            ]
-        for turn, day in enumerate(days):
-            spoilt = change and turn >= change and rng.random(DAY) < 0.25
-            screener.record(granted(screener, day.assign(good=day["good"] & ~np.bool_(spoilt))))
-            if change and turn >= change and screener.status().alarm:
-                break
-        done, alarm = screener.decisions(), screener.status().alarm
-    sums = cusum(*(1 - done[done["accept"]][key].to_numpy(float) for key in ("chance", "good")))
-    assert alarm == (sums.max() > THRESHOLD)
-    return sums[done["accept"][: change * DAY].sum() :]
-
-
-def alarms():
-    peaks = [evidence(name, seed, 0).max() for name, seed in product(COSTS, range(8))]
-    report("32 unchanged runs: the largest sum", max(peaks), at_most=THRESHOLD)
-    for name in COSTS:
-        runs = [np.r_[evidence(name, seed, 2), [0] * 9999, 99] > THRESHOLD for seed in range(4)]
-        waits = [int(run.argmax()) + 1 for run in runs]
-        report(f"{name}: outcomes from the change to the alarm {waits}", max(waits), at_most=300)
-
-
 def times(rows):
     """From opening a file with so many decided cases, to deciding 1,000 more; and to its status."""
     with tempfile.TemporaryDirectory() as folder:
@@ -156,6 +130,6 @@ def speed():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", TableWarning)
-    for part in (limit, audits, alarms, speed):
+    for part in (limit, audits, speed):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()
