@@ -55,7 +55,7 @@ def header_of(path: Path) -> list[str] | None:
 
             return list(pyarrow.parquet.read_schema(path).names)
         if suffix == ".xlsx":
-            (sheet,) = pd.read_excel(path, sheet_name=None, engine="calamine").values()
+            (sheet,) = pd.read_excel(path, sheet_name=None, engine="openpyxl", nrows=1).values()
             return list(map(str, sheet.columns))
         row = pd.read_csv(
             path, sep=_SEPARATORS[suffix], header=None, nrows=1, dtype=str, na_filter=False
