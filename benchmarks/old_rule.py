@@ -249,10 +249,10 @@ def approved_only():
 def alarms():
     for delay in DELAYS:
         tables = [Setting(table, delay=delay) for table in ("lending", "credit", "spam7")]
-        days = [alarm for each in tables for *_, alarm in runs(each, range(200, 212))]
+        days = [alarm for each in tables for *_, alarm in runs(each, range(400, 412))]
         report(f"{delay}: false alarms in 36 runs", 36 - days.count(None), at_most=0)
         changed = (replace(each, change=5) for each in tables)
-        days = [alarm for each in changed for *_, alarm in runs(each, range(300, 304))]
+        days = [alarm for each in changed for *_, alarm in runs(each, range(500, 504))]
         waits = [day - 5 for day in days if day is not None and day >= 5]
         median = np.median(waits) if waits else np.nan
         report(f"{delay}: alarms in 12 changed runs, after {median:g} days", len(waits), 12)

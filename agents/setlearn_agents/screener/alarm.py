@@ -33,7 +33,7 @@ def watched(facts: Facts, cases: Standing) -> Array:
 
 
 def sums(cases: Standing, places: Array) -> Array:
-    return cusum(1 - cases.probability[places], 1 - cases.for_alarm[places])
+    return cusum(1 - cases.assured[places], 1 - cases.for_alarm[places])
 
 
 def onset(cases: Standing, places: Array) -> int:

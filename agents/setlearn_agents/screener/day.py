@@ -106,12 +106,12 @@ def _decide_open(
         old = fit.old_accepts(day.cells, old).astype(float)
         facts.add("baseline", number=numbers[new], accept=old[new])
 
-    made, credits = DailyRule(facts, fit).decide_all(ids, day.cells, old, day.costs, at_most)
+    made, grounds = DailyRule(facts, fit).decide_all(ids, day.cells, old, day.costs, at_most)
     typed = terms.typed(day.frame)
     rows = typed.astype(object).where(typed.notna(), None).to_dict("records")
     facts.add_call()
     facts.add("decisions", number=numbers, typed=map(json.dumps, rows), **made._asdict())
-    facts.add("grounds", number=numbers, credit=credits, reasons=reasons)
+    facts.add("grounds", number=numbers, reasons=reasons, **grounds._asdict())
 
 
 def _answers(

@@ -59,11 +59,9 @@ class Standing:
     """
 
     def __init__(self, facts: Facts) -> None:
-        self.number, self.turn, self.probability, self.good, self.old, entry, *flags = (
-            facts.numbers(
-                *("TRUE", "number", "turn", "chance", "good", "old", "entry"),
-                *("past", "accept", "remembered"),
-            )
+        self.number, self.turn, self.assured, self.good, self.old, entry, *flags = facts.numbers(
+            *("TRUE", "number", "turn", "assured", "good", "old", "entry"),
+            *("past", "accept", "remembered"),
         )
         self.past, self.accepted, self.remembered = (flag == 1 for flag in flags)
         self.decided = np.argsort(self.turn)[: np.count_nonzero(~np.isnan(self.turn))]

@@ -14,7 +14,7 @@ from setlearn_gym.checks import Array
 CASES = """(
     SELECT cases.*, turn, decisions.accept AS decision, chance, exploring, margin, probe,
         propensity, typed, decided, good, came, outcomes.entry, credit, reasons,
-        baseline.accept AS old,
+        baseline.accept AS old, ifnull(assured, chance) AS assured,
         ifnull(overrides.accept, decisions.accept) AS accept,
         (ifnull(turn, 0), cases.number) > (
             SELECT ifnull(forgotten_turn, 0), ifnull(forgotten_number, 0)
@@ -36,7 +36,7 @@ _BLANKS = {
     "cases": "id = '', cells = zeroblob(length(cells)), false_positive = 0, false_negative = 0",
     "decisions": "accept = 0, chance = 0, exploring = 0, margin = 0, probe = 0, propensity = 0, "
     "typed = NULL",
-    "grounds": "credit = 0, reasons = x''",
+    "grounds": "credit = 0, assured = 0, reasons = x''",
     "baseline": "accept = 0",
     "outcomes": "good = 0",
     "overrides": "accept = 0",

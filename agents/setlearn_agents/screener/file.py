@@ -36,10 +36,11 @@ _TABLES = (
     "calls (call INTEGER PRIMARY KEY, turn INTEGER NOT NULL, entry INTEGER NOT NULL)",
     # What the old rule, or its copy, says of a case.
     "baseline (number INTEGER PRIMARY KEY REFERENCES cases, accept INTEGER NOT NULL)",
-    # `credit` is what a decision added to the budget for risks, or took from it. `reasons` has a
-    # little-endian uint16 for each column that lowered the probability, the strongest first.
+    # `credit` is what a decision added to the budget for risks, or took from it. `assured` is the
+    # probability of a good outcome to which the alarm holds it. `reasons` has a little-endian
+    # uint16 for each column that lowered the probability, the strongest first.
     """grounds (number INTEGER PRIMARY KEY REFERENCES cases, credit REAL NOT NULL,
-        reasons BLOB NOT NULL)""",
+        assured REAL NOT NULL, reasons BLOB NOT NULL)""",
     # It is `swept` once the file has been rebuilt without the bytes that it freed.
     f"""erasures (entry INTEGER PRIMARY KEY, count INTEGER NOT NULL,
         swept INTEGER NOT NULL DEFAULT 0, dated {_NOW})""",

@@ -32,6 +32,17 @@ class Decisions(NamedTuple):
     propensity: Array
 
 
+class Grounds(NamedTuple):
+    """What each case adds to the budget for risks, and the probability that the alarm expects.
+
+    Of the old rule's refusals, the model picks those that it overrates. So the alarm expects of
+    them only what their risk allowed for.
+    """
+
+    credit: Array
+    assured: Array
+
+
 class DailyRule(AdaptiveRule):
     """An outcome may never come, so a pause in the forced exploration has an end."""
 
@@ -62,11 +73,8 @@ class DailyRule(AdaptiveRule):
 
     def decide_all(
         self, ids: list[str], cells: Array, old: Array, costs: Array, at_most: int | None
-    ) -> tuple[Decisions, Array]:
-        """Decide on one case after another; then apply the old rule, the limit and the audit.
-
-        It also returns what each case adds to the budget for risks.
-        """
+    ) -> tuple[Decisions, Grounds]:
+        """Decide on one case after another; then apply the old rule, the limit and the audit."""
         rows = []
         for features, pair in zip(self.fit.features(cells, old), costs.tolist(), strict=True):
             rows.append((self.decide(features, *pair), self.probing, self.chance, self.margin))
@@ -74,10 +82,12 @@ class DailyRule(AdaptiveRule):
         wanted, forced, probability, margin = map(np.array, zip(*rows, strict=True))
         terms = self.fit.terms
         credits = np.zeros(len(ids))
+        assured = probability
         if terms.baseline:
             means, deviations = self.fit.log_odds(cells, old)
             carried = self.credits[: max(0, POOLED - len(ids))].sum()
             wanted, credits = cautious(wanted, old == 1, means, deviations, costs, carried)
+            assured = np.where(old == 1, probability, expit(means - deviations))
 
         losses, earnings = costs.T
         gains = (losses + earnings) * expit(margin + np.log(losses / earnings)) - losses
@@ -88,7 +98,7 @@ class DailyRule(AdaptiveRule):
         accept, propensity = allot(wanted, gains, coins, terms.audit, at_most, rounding)
         exploring = accept & (probability * (losses + earnings) < losses)
         made = Decisions(accept, probability, exploring, margin, forced & accept, propensity)
-        return made, credits * accept
+        return made, Grounds(credits * accept, np.minimum(assured, probability))
 
     def _probes_pause(self) -> bool:
         return self.refusals < PAUSE * self.open_probes

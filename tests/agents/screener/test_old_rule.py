@@ -124,6 +124,16 @@ def test_a_past_with_every_outcome_is_decided_as_without_an_old_rule(make):
     assert make(PAST).decide(TODAY).equals(make(PAST, baseline=False).decide(TODAY))
 
 
+def test_the_alarm_expects_less_of_a_case_that_the_old_rule_refuses(make):
+    screener = make(baseline=RULE)
+    decided = screener.decide(TODAY[:200])
+    with closing(sqlite3.connect(screener.path)) as file:
+        assured = pd.read_sql("SELECT assured FROM grounds ORDER BY number", file)["assured"]
+    old = TODAY["score"][:200] > 1.4
+    assert (assured == decided["chance"].to_numpy()).tolist() == old.tolist()
+    assert (assured <= decided["chance"].to_numpy()).all()
+
+
 def credits(screener):
     with closing(sqlite3.connect(screener.path)) as file:
         return pd.read_sql("SELECT credit FROM grounds ORDER BY number", file)["credit"]
