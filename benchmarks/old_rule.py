@@ -28,9 +28,9 @@ from setlearn_gym import InputError
 
 DAYS, LOST = 30, 0.1
 SEEDS = range(100, 108)
-RATIOS = {"lending": 20, "credit": 5, "spam7": 2, "recid": 2, "phishing": 5}
+RATIOS = {"lending": 20, "credit": 5, "spam7": 2, "recid": 2, "phishing": 5, "fraud": 0.1}
 AMOUNTS = {"lending": "amount", "credit": "Amount"}
-WEAK = {"credit": "Age", "spam7": "crl.tot", "lending": "age"}
+WEAK = {"credit": "Age", "spam7": "crl.tot"}
 # The least and the most days that a bad outcome takes, and a good one.
 DELAYS = {"prompt": ((1, 1), (1, 1)), "late": ((2, 7), (15, 15)), "late bad": ((15, 15), (2, 7))}
 
@@ -91,6 +91,11 @@ def world(setting, seed):
         cases = lending(rng, 1000 + 300 * DAYS)
         merit = cases["score"].to_numpy()
         good_rule = merit > 695
+    elif setting.table == "fraud":  # the rare default is the good case, and a review is cheap
+        cases = lending(rng, 1000 + 300 * DAYS)
+        cases["good"] = ~cases["good"]
+        merit = -cases["score"].to_numpy()
+        good_rule = merit > -668
     else:
         cases, merit = scored(setting.table)
         order = rng.permutation(len(cases))
@@ -241,6 +246,11 @@ def variants():
         share(Setting(table, rule, delay, ratio=0.5))
 
 
+def fraud():
+    for policy, delay in product(("copy", "scikit-learn"), DELAYS):
+        share(Setting("fraud", delay=delay, policy=policy))
+
+
 def approved_only():
     for table, delay in product(("lending", "credit"), ("prompt", "late")):
         share(Setting(table, delay=delay, policy="approved"))
@@ -260,6 +270,6 @@ def alarms():
 
 if __name__ == "__main__":
     with ProcessPoolExecutor(2) as POOL:
-        for part in (profits, controls, variants, approved_only, alarms):
+        for part in (profits, controls, variants, fraud, approved_only, alarms):
             if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 part()
