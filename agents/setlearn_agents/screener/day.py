@@ -11,7 +11,7 @@ import pandas as pd
 from setlearn_agents.screener.baseline import old_decisions, settled
 from setlearn_agents.screener.facts import CASES, Case, Facts
 from setlearn_agents.screener.fit import Fit
-from setlearn_agents.screener.intake import cases_in, check_same, read_ids, warn
+from setlearn_agents.screener.intake import cases_in, check_same, read_ids
 from setlearn_agents.screener.likeness import held_back
 from setlearn_agents.screener.reasons import reason_columns, reasons_of
 from setlearn_agents.screener.rule import DailyRule
@@ -126,13 +126,12 @@ def _answers(
     if past.any():
         probabilities[past] = fit().chances(cells[past], np.ones(past.sum()))
     propensities = np.array([case.propensity or 0 for case in cases], dtype=float)
-    if reasons and any(case.accept is not None and case.reasons is None for case in cases):
-        warn("decisions of release 0.3 or earlier have no reasons on record, so theirs are empty")
+    stored = [b"" if case.accept is None else case.reasons for case in cases]
     return {
         "accept": past | np.array([case.accept == 1 for case in cases], dtype=bool),
         "chance": probabilities,
         "exploring": np.array([bool(case.exploring and case.accept) for case in cases], dtype=bool),
         "propensity": np.where(past, 1.0, propensities),
         "held": held,
-        **reason_columns(terms, [case.reasons for case in cases], reasons),
+        **reason_columns(terms, stored, reasons),
     }

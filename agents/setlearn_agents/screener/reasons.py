@@ -9,6 +9,8 @@ from setlearn_agents.screener.fit import Fit
 from setlearn_agents.screener.terms import Terms
 from setlearn_gym.checks import Array
 
+NOT_RECORDED = "(not recorded)"
+
 
 def reasons_of(fit: Fit, cells: Array, old: Array) -> list[bytes]:
     """For each case, all such columns' places, as the file stores them."""
@@ -22,11 +24,17 @@ def reasons_of(fit: Fit, cells: Array, old: Array) -> list[bytes]:
 
 
 def reason_columns(terms: Terms, stored: Sequence[bytes | None], count: int) -> dict[str, Array]:
-    """`reason_1` to `reason_{count}`, with "" where a case has no more."""
+    """`reason_1` to `reason_{count}`, with "" where a case has no more.
+
+    A decision of format 1 or 2 has None `stored`, which must not read as "no reason".
+    """
     names = np.array([coding.name for coding in terms.schema.codings], dtype=object)
     table = np.full((len(stored), count), "", dtype=object)
     for row, places in zip(table, stored if count else (), strict=False):
-        first = np.frombuffer(places or b"", "<u2")[:count]
+        if places is None:
+            row[:] = NOT_RECORDED
+            continue
+        first = np.frombuffer(places, "<u2")[:count]
         row[: len(first)] = names[first]
     return {f"reason_{number}": column for number, column in enumerate(table.T, 1)}
 

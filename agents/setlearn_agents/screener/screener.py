@@ -387,9 +387,9 @@ class Screener:
         )
         with self._facts() as facts:
             frame = facts.decided(
-                *columns, "propensity", "accept != decision AS overridden", "ifnull(reasons, x'')"
+                *columns, "propensity", "accept != decision AS overridden", "reasons"
             )
-        stored = frame.pop(frame.columns[-1]).tolist()
+        stored = [places if isinstance(places, bytes) else None for places in frame.pop("reasons")]
         frame = frame.assign(**reason_columns(self.terms, stored, reasons))
         kinds = dict.fromkeys(("accept", "exploring", "overridden"), bool)
         kinds |= {"chance": float, "propensity": float, "good": "boolean"}  # type: ignore[dict-item]

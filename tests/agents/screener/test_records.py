@@ -13,7 +13,7 @@ import pytest
 
 from loans import TERMS, loans
 from setlearn_agents import Screener, evaluate
-from setlearn_gym import InputError, TableWarning
+from setlearn_gym import InputError
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 PAST, TODAY, LATER = loans(0, 300), loans(1000, 400), loans(5000, 50)
@@ -75,10 +75,13 @@ def test_a_decision_keeps_its_reasons_even_if_nobody_asked_then(screener, tmp_pa
     assert screener.decisions(reasons=2)["reason_2"].tolist() == then["reason_2"].tolist()
 
 
-def test_no_reasons_are_made_up_for_the_decisions_of_an_earlier_release(tmp_path):
+def test_a_decision_of_an_earlier_release_says_that_its_reasons_were_not_recorded(tmp_path):
     screener = Screener(shutil.copy(Path(__file__).with_name("format-1.db"), tmp_path))
-    with pytest.warns(TableWarning, match="no reasons on record"):
-        assert set(screener.decide(loans(1000, 100), reasons=1)["reason_1"]) == {""}
+    assert set(screener.decide(loans(1000, 100), reasons=1)["reason_1"]) == {"(not recorded)"}
+    new = screener.decide(LATER, reasons=2)["reason_2"].tolist()
+    assert "(not recorded)" not in new
+    assert screener.decisions(reasons=2)["reason_2"].tolist() == ["(not recorded)"] * 100 + new
+    assert set(screener.decide(PAST, reasons=1)["reason_1"]) == {""}
 
 
 def test_under_a_limit_the_same_cases_get_the_same_draw(screener):
