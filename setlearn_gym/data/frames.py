@@ -129,7 +129,7 @@ def read_frame(
     ]
     codings = tuple(encoded.coding for encoded in used if encoded.coding)
     # A file of whole numbers gets the point by default, which settles nothing for later files.
-    marked = bool(decimal or mark == "," or (shown and not all(map(_has_no_fraction, columns))))
+    marked = bool(decimal or mark == "," or (shown and any(map(_had_a_fraction, used))))
     schema = Schema(codings, label_coding, origin(frame).numbered, marked)
     spare = (_spare(names[index], frame.iloc[:, index][rows], mark) for index in sorted(dropped))
     return Contents(
@@ -137,8 +137,12 @@ def read_frame(
     )
 
 
-def _has_no_fraction(column: Column) -> bool:
-    return np.array_equal(column.values, column.values.round())
+def _had_a_fraction(encoded: Encoded) -> bool:
+    """In its own cells. A median in an empty one does not count, nor do the features of a text."""
+    if not isinstance(encoded.coding, NumberCoding):
+        return False
+    values = encoded.parts[0].values
+    return bool((values[values != encoded.coding.median] % 1).any())
 
 
 def _kinds(frame: Any, types: object, no_features: set[int]) -> dict[int, str]:

@@ -146,10 +146,12 @@ def test_an_id_with_a_point_and_a_zero_is_the_whole_number(screener):
     assert screener.record(taken.astype({"loan": float}).astype({"loan": str})) == len(taken)
 
 
-@pytest.mark.parametrize("past", ["past.xlsx", "whole.csv"])
+@pytest.mark.parametrize("past", ["past.xlsx", "whole.csv", "gap.csv"])
 def test_after_a_past_that_shows_no_decimal_mark_it_is_not_guessed(setlearn, past):
     PAST.to_excel("past.xlsx", index=False)
     PAST.assign(score=PAST["score"].round().astype(int)).to_csv("whole.csv", index=False, sep=";")
+    scores = pd.array([*[0, 1] * 149, None, None], "Int64")  # their median is 0.5
+    PAST.assign(score=scores).to_csv("gap.csv", index=False, sep=";")
     setlearn(*START, past)
     Path("day.csv").write_text("loan;score;job;amount\n901;1;free;1.800\n902;1;free;950\n")
     assert "--decimal" in setlearn("screen", "decide", "a.db", "day.csv").stderr
