@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from setlearn_agents.report.cost_page import cost_report_html
 from setlearn_agents.report.cost_report import CostReport
 from setlearn_agents.report.figures import figure
-from setlearn_agents.report.html import fits, page, picture, table, tag
+from setlearn_agents.report.html import fits, folded, page, picture, table, tag
 from setlearn_agents.report.plots import Styles, regret_picture, sweep_picture
 from setlearn_agents.report.summary import Section, scorecards
 from setlearn_agents.report.sweeps import find_sweeps
@@ -133,8 +133,7 @@ def _settings(manifest: Manifest, results: Iterable[Run]) -> Iterator[str]:
     }
     yield table([["name", "arguments"], *lines.values()], texts=2)
     if manifest.source:
-        yield "<details>" + tag("summary", "The study file")
-        yield tag("pre", manifest.source) + "</details>"
+        yield folded("The study file", tag("pre", manifest.source))
 
     seeds = manifest.seeds
     shown = (
