@@ -16,8 +16,7 @@ from setlearn_gym import InputError
 from setlearn_gym.checks import Array, Mask, wrong
 from setlearn_gym.data.cells import heading, listing
 
-# In simulation, outcomes that are missing at random spread the log odds by 0.74 at most, and rules
-# by 1.6 or more. A past that is like the new cases spreads them by 0.6 at most.
+# The least standard deviation of the log odds that shows a rule, and a past unlike the new cases.
 RULE_SPREAD = 1.0
 UNLIKE_SPREAD = 0.8
 OVER_NOISE = 1.5  # few or wide rows spread them further, so shuffled labels set a floor too
