@@ -250,6 +250,7 @@ class Screener:
                 raise InputError(f"a case has no decision to override: {listing(undecided, 5)}")
             numbers = [case.number for case in cases.values() if case.accept != accept]
             facts.add("overrides", number=numbers, accept=[accept] * len(numbers))
+            keep_raised(facts)
 
     def withdraw(self, ids: Any) -> None:
         """Leave cases out of the model and the figures. Their ids may be decided again.

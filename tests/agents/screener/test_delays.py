@@ -94,3 +94,16 @@ def test_a_migration_finds_the_calls_in_the_dates(tmp_path):
     Screener(path).configure(audit=0)
     with closing(sqlite3.connect(path)) as file:
         assert file.execute("SELECT * FROM calls").fetchall() == calls
+
+
+def test_an_alarm_that_an_override_brings_about_stays_raised(tmp_path):
+    screener = Screener.create(tmp_path / "a.db", PAST, **TERMS)
+    cases = loans(1000, 1200)
+    taken = cases[screener.decide(cases)["accept"].to_numpy()]
+    bad = taken[::7]
+    screener.record(bad.assign(status="bad"))
+    assert not screener.status().alarm
+    screener.override(taken.drop(bad.index)["loan"], False)
+    assert screener.status().alarm
+    screener.record(bad.assign(status="good"), correct=True)
+    assert screener.status().alarm
