@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from harness import ROOT
-from setlearn_agents.report.statistics import Estimate
+from setlearn_agents.output.figures import Estimate
 from setlearn_agents.study import read_study_file, run_study
 
 

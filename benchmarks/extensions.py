@@ -6,7 +6,7 @@ import numpy as np
 from harness import in_fresh_process, rates, report, seconds, stepper
 from setlearn_agents import make_agent, run_episode
 from setlearn_agents.instances import two_coins
-from setlearn_agents.report.statistics import log_slope
+from setlearn_agents.study.report.statistics import log_slope
 from setlearn_gym import SETS, USERS
 
 

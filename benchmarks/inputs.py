@@ -10,7 +10,7 @@ import pandas as pd
 
 import tables
 from harness import INPUTS, report
-from setlearn_agents.registry import LINE_UPS
+from setlearn_agents.algorithms.registry import LINE_UPS
 from setlearn_gym import APPLES, SETS
 
 GAME = {"n_items": 16, "horizon": 50, "held_out": 0}

@@ -23,7 +23,7 @@ from sklearn.preprocessing import QuantileTransformer, StandardScaler
 from harness import report
 from screening import frame
 from setlearn_agents import Screener
-from setlearn_agents.report.statistics import margin
+from setlearn_agents.study.report.statistics import margin
 from setlearn_gym import InputError
 
 DAYS, LOST = 30, 0.1

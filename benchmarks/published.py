@@ -5,7 +5,7 @@ from scipy.stats import gmean
 
 from cells import cell, mean_cell, study
 from harness import report
-from setlearn_agents.report.statistics import estimate
+from setlearn_agents.study.report.statistics import estimate
 from tables import HELD_OUT, SEEN, SIX
 
 # The settings of the set agents were chosen on other seeds of these four.

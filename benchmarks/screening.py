@@ -17,7 +17,7 @@ import tables
 from harness import report, seconds
 from lending import applicants
 from setlearn_agents import Screener
-from setlearn_agents.report.statistics import margin
+from setlearn_agents.study.report.statistics import margin
 from setlearn_gym import TableWarning
 from setlearn_gym.data.bundled import path_of
 

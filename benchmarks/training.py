@@ -15,8 +15,8 @@ from stable_baselines3 import PPO
 
 from harness import INPUTS, report, seconds
 from setlearn_agents import make_agent, run_episode
-from setlearn_agents.registry import LINE_UPS
-from setlearn_agents.report.drawing import GREY, canvas, encode, legend_below, style
+from setlearn_agents.algorithms.registry import LINE_UPS
+from setlearn_agents.output.drawing import GREY, canvas, encode, legend_below, style
 from setlearn_agents.rl import ItemwisePolicy, ModelAgent, make_batch_env, train
 from setlearn_agents.rl.training import COPIES, POLICIES, UPDATES
 from setlearn_gym import APPLES, SETS

@@ -12,6 +12,7 @@ Example:
 
 import gymnasium as gym
 
+from setlearn_gym import migrations
 from setlearn_gym.data import Table, read_matrix, read_table
 from setlearn_gym.envs.apples.task import AppleTask
 from setlearn_gym.envs.graphs.task import GraphTask
@@ -51,3 +52,5 @@ GRAPHS = GraphTask.problem
 for _id in (SETS, APPLES, USERS, GRAPHS):
     _stem = f"setlearn_gym.envs:{_id.removesuffix('-v0')}"
     gym.register(_id, entry_point=f"{_stem}Env", vector_entry_point=f"{_stem}Batch")
+
+migrations.install()

@@ -1,6 +1,5 @@
 """What a learner may know. No label, target, stream or seed can be reached from a task."""
 
-import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -123,9 +122,3 @@ class ItemTask(Task):
         Returns:
             Pairs of an item and its label, in which `n_items` and 2 (`NO_LABEL`) stand for none.
         """
-
-
-def __getattr__(name: str) -> Any:
-    if name in ("SetTask", "AppleTask"):  # pickles of release 0.1 look for them here
-        return pkgutil.resolve_name(f"setlearn_gym:{name}")
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -11,9 +11,9 @@ import pytest
 
 import setlearn_gym
 from loans import loans
+from setlearn_agents.algorithms.registry import AGENTS
 from setlearn_agents.claims import CLAIMS
 from setlearn_agents.cli import studies
-from setlearn_agents.registry import AGENTS
 from setlearn_agents.study import read_study_file, run_study
 
 ROOT = Path(__file__).parents[1]

@@ -29,7 +29,6 @@ MODULES = [
     "setlearn_agents.claims",
     "setlearn_agents.evaluation",
     "setlearn_agents.instances",
-    "setlearn_agents.online",
     "setlearn_agents.rl",
     "setlearn_agents.screener",
     "setlearn_agents.study",

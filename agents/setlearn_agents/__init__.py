@@ -3,47 +3,49 @@
 import pkgutil
 from typing import TYPE_CHECKING, Any
 
-from setlearn_agents.agent import Agent
-from setlearn_agents.agent_wrapper import AgentWrapper
-from setlearn_agents.apple.adaptive_logistic import AdaptiveLogistic
-from setlearn_agents.apple.base import AppleAgent, TableLearner
-from setlearn_agents.apple.constant import AlwaysOne, AlwaysZero
-from setlearn_agents.apple.conversion import Conversion
-from setlearn_agents.apple.counting import Counting
-from setlearn_agents.apple.exp4at import EXP4AT
-from setlearn_agents.apple.exp4at_cover import EXP4ATCover
-from setlearn_agents.apple.fixed import Fixed
-from setlearn_agents.apple.full_information import SOA, ConstrainedSOA, FullInformation
-from setlearn_agents.apple.greedy import Greedy
-from setlearn_agents.apple.optimistic_logistic import OptimisticLogistic
-from setlearn_agents.apple.patient import Patient
-from setlearn_agents.apple.version_space import VersionSpace
-from setlearn_agents.bayes import Bayes
-from setlearn_agents.chance import Random
-from setlearn_agents.checker import check_agent
-from setlearn_agents.driver import run_episode
-from setlearn_agents.function_agent import FunctionAgent
-from setlearn_agents.graphs.exp4g import EXP4G
-from setlearn_agents.guards.guarded import Guarded
-from setlearn_agents.line_up import LineUp
-from setlearn_agents.online import ConstrainedSOALearner, Learner, SOALearner
-from setlearn_agents.registry import make_agent
-from setlearn_agents.search_space import SearchSpace
-from setlearn_agents.sets.april import APRIL, APRILPrinted
-from setlearn_agents.sets.april_search import APRILSearch
-from setlearn_agents.sets.base import Feedback, SetAgent
-from setlearn_agents.sets.census import Census
-from setlearn_agents.sets.consistent import AnyConsistent, MinConsistent
-from setlearn_agents.sets.constant import Everything, Nothing
-from setlearn_agents.sets.exp3 import EXP3
-from setlearn_agents.sets.occupancy import Occupancy
-from setlearn_agents.sets.pretrained import Pretrained
-from setlearn_agents.sets.probe import Probe
-from setlearn_agents.sets.reinforce import Reinforce
-from setlearn_agents.sets.repeat import Repeat
-from setlearn_agents.sets.soa_reduction import SOAReduction
-from setlearn_agents.users.mixture import Mixture
-from setlearn_agents.users.per_user import PerUser
+from setlearn_agents import migrations
+from setlearn_agents.algorithms.apples.adaptive_logistic import AdaptiveLogistic
+from setlearn_agents.algorithms.apples.base import AppleAgent, TableLearner
+from setlearn_agents.algorithms.apples.constant import AlwaysOne, AlwaysZero
+from setlearn_agents.algorithms.apples.conversion import Conversion
+from setlearn_agents.algorithms.apples.counting import Counting
+from setlearn_agents.algorithms.apples.exp4at import EXP4AT
+from setlearn_agents.algorithms.apples.exp4at_cover import EXP4ATCover
+from setlearn_agents.algorithms.apples.fixed import Fixed
+from setlearn_agents.algorithms.apples.full_information import SOA, ConstrainedSOA, FullInformation
+from setlearn_agents.algorithms.apples.greedy import Greedy
+from setlearn_agents.algorithms.apples.optimistic_logistic import OptimisticLogistic
+from setlearn_agents.algorithms.apples.patient import Patient
+from setlearn_agents.algorithms.apples.version_space import VersionSpace
+from setlearn_agents.algorithms.bayes import Bayes
+from setlearn_agents.algorithms.full_information.learner import Learner
+from setlearn_agents.algorithms.full_information.soa import ConstrainedSOALearner, SOALearner
+from setlearn_agents.algorithms.graphs.exp4g import EXP4G
+from setlearn_agents.algorithms.guards.guarded import Guarded
+from setlearn_agents.algorithms.registry import make_agent
+from setlearn_agents.algorithms.sets.april import APRIL, APRILPrinted
+from setlearn_agents.algorithms.sets.april_search import APRILSearch
+from setlearn_agents.algorithms.sets.base import Feedback, SetAgent
+from setlearn_agents.algorithms.sets.census import Census
+from setlearn_agents.algorithms.sets.consistent import AnyConsistent, MinConsistent
+from setlearn_agents.algorithms.sets.constant import Everything, Nothing
+from setlearn_agents.algorithms.sets.exp3 import EXP3
+from setlearn_agents.algorithms.sets.occupancy import Occupancy
+from setlearn_agents.algorithms.sets.pretrained import Pretrained
+from setlearn_agents.algorithms.sets.probe import Probe
+from setlearn_agents.algorithms.sets.reinforce import Reinforce
+from setlearn_agents.algorithms.sets.repeat import Repeat
+from setlearn_agents.algorithms.sets.soa_reduction import SOAReduction
+from setlearn_agents.algorithms.uniform import Random
+from setlearn_agents.algorithms.users.mixture import Mixture
+from setlearn_agents.algorithms.users.per_user import PerUser
+from setlearn_agents.core.agent import Agent
+from setlearn_agents.core.agent_wrapper import AgentWrapper
+from setlearn_agents.core.checker import check_agent
+from setlearn_agents.core.driver import run_episode
+from setlearn_agents.core.function_agent import FunctionAgent
+from setlearn_agents.core.line_up import LineUp
+from setlearn_agents.core.search_space import SearchSpace
 from setlearn_gym.wrappers import Episode
 
 if TYPE_CHECKING:
@@ -108,10 +110,13 @@ __all__ = [
     "make_agent",
     "run_episode",
 ]
+# These bring pandas and SciPy, which an agent does not need.
+_LAZY = {"compare": "study", "evaluate": "evaluation", "Screener": "screener"}
+
+migrations.install()
 
 
 def __getattr__(name: str) -> Any:
-    # They bring pandas and SciPy, which an agent does not need.
-    if module := {"compare": "study", "evaluate": "evaluation", "Screener": "screener"}.get(name):
-        return pkgutil.resolve_name(f"setlearn_agents.{module}:{name}")
+    if name in _LAZY:
+        return pkgutil.resolve_name(f"setlearn_agents.{_LAZY[name]}:{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -49,7 +49,7 @@ class Schema:
 
     @classmethod
     def implied_by(cls, columns: tuple[Column, ...]) -> "Schema":
-        """For a table that was built from columns, or pickled by release 0.1."""
+        """For a table that was built from its columns, and so has no schema of its own."""
         flags = {column.name for column in columns if isinstance(column, Categories)}
         numeric = {column.name for column in columns if isinstance(column, Numbers)}
         codings = [

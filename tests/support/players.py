@@ -5,7 +5,7 @@ import pytest
 
 from cases import small_table
 from setlearn_agents import APRIL, Probe, Repeat, make_agent
-from setlearn_agents.registry import AGENTS
+from setlearn_agents.algorithms.registry import AGENTS
 from setlearn_gym import GRAPHS, SETS, USERS
 
 WRAPPED = {"repeat-april": APRIL, "repeat-probe": Probe}

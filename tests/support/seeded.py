@@ -12,7 +12,7 @@ from pathlib import Path
 
 import release
 from setlearn_agents import compare
-from setlearn_agents.study.run import comparison
+from setlearn_agents.study.comparison import comparison
 
 SNAPSHOT = Path(__file__).parents[1] / "seeded.json"
 

@@ -2,9 +2,16 @@
 
 import numpy as np
 
-from setlearn_agents.report.verdict import Verdict
-from setlearn_agents.store.records import CONSTANT, ONLINE, Description, Manifest, Pairing, Run
 from setlearn_agents.study import Study
+from setlearn_agents.study.report.verdict import Verdict
+from setlearn_agents.study.store.records import (
+    CONSTANT,
+    ONLINE,
+    Description,
+    Manifest,
+    Pairing,
+    Run,
+)
 
 # Both have the mean 0.
 DRAWS = {

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from setlearn_agents import bounds
+from setlearn_agents.algorithms import bounds
 from setlearn_agents.claims.claim import Check, informative, mean
 from setlearn_agents.claims.lab import Lab, regrets, rounds
-from setlearn_agents.driver import run_episode
+from setlearn_agents.core.driver import run_episode
 from setlearn_agents.instances.envs import Env, apples
 from setlearn_agents.instances.hard import coin_stream
 from setlearn_gym import make_class

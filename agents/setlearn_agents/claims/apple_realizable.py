@@ -6,15 +6,15 @@ from functools import partial
 
 import numpy as np
 
-from setlearn_agents import bounds
-from setlearn_agents.agent import Agent
+from setlearn_agents.algorithms import bounds
+from setlearn_agents.algorithms.full_information.soa import SOALearner
 from setlearn_agents.claims.claim import Check, informative, mean, slope
 from setlearn_agents.claims.lab import Lab, regrets
-from setlearn_agents.driver import run_episode
+from setlearn_agents.core.agent import Agent
+from setlearn_agents.core.driver import run_episode
 from setlearn_agents.instances.adversary import adversary
 from setlearn_agents.instances.envs import apples
 from setlearn_agents.instances.hard import bisected_thresholds, each_once
-from setlearn_agents.online import SOALearner
 from setlearn_gym import HypothesisClass, make_class
 from setlearn_gym.dimensions import apple_littlestone, family_width, littlestone
 

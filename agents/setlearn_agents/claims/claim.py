@@ -11,10 +11,10 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from setlearn_agents.agent import Agent
+from setlearn_agents.algorithms.registry import make_agent
 from setlearn_agents.claims.lab import Lab
-from setlearn_agents.registry import make_agent
-from setlearn_agents.report.statistics import log_slope, margin
+from setlearn_agents.core.agent import Agent
+from setlearn_agents.study.report.statistics import log_slope, margin
 from setlearn_gym import InputError
 
 HOLDS, FAILS, FAILS_AS_PRINTED = "holds", "fails", "fails as printed"

@@ -4,18 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from setlearn_agents.apple.exp4at import EXP4AT
+from setlearn_agents.algorithms.apples.exp4at import EXP4AT
+from setlearn_agents.algorithms.guards.guarded import Guarded
+from setlearn_agents.algorithms.guards.mistake_budget import MistakeBudget
+from setlearn_agents.algorithms.registry import make_agent
+from setlearn_agents.algorithms.sets.april import APRIL
+from setlearn_agents.algorithms.sets.repeat import Repeat
+from setlearn_agents.algorithms.sets.target_size import TargetSize
 from setlearn_agents.claims import sets_margin
 from setlearn_agents.claims.claim import Control
-from setlearn_agents.guards.guarded import Guarded
-from setlearn_agents.guards.mistake_budget import MistakeBudget
 from setlearn_agents.instances import hard
 from setlearn_agents.instances.adversary import adversary
 from setlearn_agents.instances.envs import apples, sets
-from setlearn_agents.registry import make_agent
-from setlearn_agents.sets.april import APRIL
-from setlearn_agents.sets.repeat import Repeat
-from setlearn_agents.sets.target_size import TargetSize
 from setlearn_gym.checks import Array
 from setlearn_gym.dimensions import apple_littlestone
 

@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from setlearn_agents.claims.claim import Check, Finding
-from setlearn_agents.report.drawing import COLOURS, canvas, encode, legend_below, log_scale, style
+from setlearn_agents.output.drawing import COLOURS, canvas, encode, legend_below, log_scale, style
 
 
 def finding_pictures(finding: Finding) -> Iterator[tuple[str, bytes]]:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from setlearn_agents import bounds
+from setlearn_agents.algorithms import bounds
+from setlearn_agents.algorithms.solver.minimax import minimax
 from setlearn_agents.claims.claim import Check, informative, mean
 from setlearn_agents.claims.lab import Lab, regrets
 from setlearn_agents.instances.envs import apples, sets
 from setlearn_agents.instances.exhaustive import worst_case
 from setlearn_agents.instances.hard import each_once
-from setlearn_agents.solver.minimax import minimax
 from setlearn_gym import make_class
 
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from setlearn_agents.agent import Agent
-from setlearn_agents.driver import Driver, Round, run_episode
+from setlearn_agents.algorithms.registry import make_agent
+from setlearn_agents.core.agent import Agent
+from setlearn_agents.core.driver import Driver, Round, run_episode
 from setlearn_agents.instances.envs import Env
-from setlearn_agents.registry import make_agent
 
 T = TypeVar("T")
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from setlearn_agents.agent_wrapper import AgentWrapper
-from setlearn_agents.sets.base import Feedback, SetAgent
-from setlearn_agents.sets.memory import shown
+from setlearn_agents.algorithms.sets.base import Feedback, SetAgent
+from setlearn_agents.algorithms.sets.memory import shown
+from setlearn_agents.core.agent_wrapper import AgentWrapper
 
 
 class FitsAllFeedback(SetAgent):

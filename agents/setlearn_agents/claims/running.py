@@ -11,9 +11,9 @@ from setlearn_agents.claims.catalogue import CLAIMS
 from setlearn_agents.claims.claim import Check, Claim, Finding
 from setlearn_agents.claims.figures import finding_pictures
 from setlearn_agents.claims.lab import Lab
-from setlearn_agents.loading import load
-from setlearn_agents.report.sheets import csv_bytes
-from setlearn_agents.store.files import check_outputs, make_folder, write_atomically
+from setlearn_agents.core.loading import load
+from setlearn_agents.output.files import check_outputs, make_folder, write_atomically
+from setlearn_agents.output.sheets import csv_bytes
 from setlearn_agents.study.workers import answers, process_count
 from setlearn_gym import InputError
 from setlearn_gym.checks import choice, flag, wrong

@@ -5,11 +5,11 @@ from itertools import islice
 
 import numpy as np
 
-from setlearn_agents import bounds
+from setlearn_agents.algorithms import bounds
+from setlearn_agents.algorithms.sets.april import APRIL
 from setlearn_agents.claims.claim import Check, informative, mean, slope
 from setlearn_agents.claims.lab import Lab, regrets, rounds
 from setlearn_agents.instances.envs import Env, sets
-from setlearn_agents.sets.april import APRIL
 
 
 def decoy(horizon: int) -> Env:

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from setlearn_agents.algorithms.sets.april import PRINTED_CONSTANT
+from setlearn_agents.algorithms.sets.target_size import TargetSize
 from setlearn_agents.claims.claim import Check, informative, mean
 from setlearn_agents.claims.lab import Lab, rounds
 from setlearn_agents.instances.envs import sets
-from setlearn_agents.sets.april import PRINTED_CONSTANT
-from setlearn_agents.sets.target_size import TargetSize
 from setlearn_gym.checks import Array, Mask
 from setlearn_gym.hypotheses import Vertex
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from setlearn_agents.algorithms.sets.constant import Nothing
 from setlearn_agents.claims.claim import Check, slope
 from setlearn_agents.claims.lab import Lab, regrets
-from setlearn_agents.driver import run_episode
+from setlearn_agents.core.driver import run_episode
 from setlearn_agents.instances.envs import sets
-from setlearn_agents.sets.constant import Nothing
 
 
 def margin_of(best_score: float) -> float:

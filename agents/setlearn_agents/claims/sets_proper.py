@@ -9,7 +9,7 @@ import numpy as np
 from setlearn_agents.claims.claim import Check, mean, slope
 from setlearn_agents.claims.lab import Lab, rounds
 from setlearn_agents.claims.learners import LikeliestBlock
-from setlearn_agents.driver import Round, run_episode
+from setlearn_agents.core.driver import Round, run_episode
 from setlearn_agents.instances.hard import block_shares, short_blocks, two_worlds
 from setlearn_gym.checks import Array
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from setlearn_agents import bounds
+from setlearn_agents.algorithms import bounds
+from setlearn_agents.algorithms.sets.repeat import Repeat
 from setlearn_agents.claims.claim import Check, informative, mean, slope
 from setlearn_agents.claims.lab import Lab, regrets, rounds
 from setlearn_agents.claims.learners import FitsAllFeedback, NeedsBoth
-from setlearn_agents.driver import run_episode
+from setlearn_agents.core.driver import run_episode
 from setlearn_agents.instances.envs import sets
 from setlearn_agents.instances.hard import random_half, star, tagged_subsets
-from setlearn_agents.sets.repeat import Repeat
 from setlearn_gym import make_class
 from setlearn_gym.dimensions import littlestone
 

@@ -16,7 +16,7 @@ from setlearn_agents.cli.reproduce import reproduce
 from setlearn_agents.cli.screen import screen
 from setlearn_agents.cli.studies import report, run
 from setlearn_agents.cli.train import train
-from setlearn_agents.report.text import plain
+from setlearn_agents.output.text import plain
 from setlearn_gym import InputError, __version__
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)

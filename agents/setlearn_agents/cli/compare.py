@@ -128,10 +128,10 @@ def compare(
     ] = None,
 ) -> None:
     """Compare agents, and the constant policies, on the same targets and streams."""
+    from setlearn_agents.cli.baselines import BaselineReader
     from setlearn_agents.study.arguments import Reader
-    from setlearn_agents.study.baselines import BaselineReader
+    from setlearn_agents.study.comparison import comparison
     from setlearn_agents.study.environment_spec import find_environment
-    from setlearn_agents.study.run import comparison
 
     flags = {
         "hypotheses": hypotheses,

@@ -129,8 +129,8 @@ def _bounds(
     useful: int,
 ) -> Iterator[list[str]]:
     """Upper bounds take a range's upper end, and lower bounds its lower end."""
-    from setlearn_agents import bounds
-    from setlearn_agents.solver.minimax import minimax
+    from setlearn_agents.algorithms import bounds
+    from setlearn_agents.algorithms.solver.minimax import minimax
 
     floor = max(
         bounds.apple_realizable_floor(w, littlestone[0], al[0], rounds) for w, al in apple.items()

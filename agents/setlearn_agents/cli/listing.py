@@ -5,11 +5,11 @@ import inspect
 import gymnasium as gym
 from gymnasium.envs.registration import load_env_creator
 
-from setlearn_agents.agent import ANY_PROBLEM
-from setlearn_agents.apple.fixed import Fixed
+from setlearn_agents.algorithms.apples.fixed import Fixed
+from setlearn_agents.algorithms.guards.guarded import Guarded
+from setlearn_agents.algorithms.registry import AGENTS, FIXED, GUARDED, LINE_UPS, ONLINE_RL
 from setlearn_agents.cli.output import say, show_table
-from setlearn_agents.guards.guarded import Guarded
-from setlearn_agents.registry import AGENTS, FIXED, GUARDED, LINE_UPS, ONLINE_RL
+from setlearn_agents.core.agent import ANY_PROBLEM
 from setlearn_gym import APPLES, SETS
 from setlearn_gym.data import BUNDLED
 from setlearn_gym.hypotheses import FAMILIES

@@ -10,7 +10,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 from rich.text import Text
 
-from setlearn_agents.report.text import plain
+from setlearn_agents.output.text import plain
 
 
 def say(text: str = "") -> None:

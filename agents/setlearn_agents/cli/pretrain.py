@@ -23,7 +23,7 @@ def pretrain(
 ) -> None:
     """Train the agent `pretrained` again, on synthetic tables."""
     from setlearn_agents import rl
-    from setlearn_agents.store.files import check_outputs, make_folder, write_atomically
+    from setlearn_agents.output.files import check_outputs, make_folder, write_atomically
 
     check_outputs(out, {"pretrained.npz": b"steps.npy"})
     make_folder(out)

@@ -297,8 +297,8 @@ def _make_room(out: Path, first: list[str], later: str) -> None:
     """
     import pandas as pd
 
-    from setlearn_agents.report.sheets import as_text, header_of, table_bytes
-    from setlearn_agents.store.files import check_outputs, make_folder
+    from setlearn_agents.output.files import check_outputs, make_folder
+    from setlearn_agents.output.sheets import as_text, header_of, table_bytes
 
     table_bytes(pd.DataFrame(columns=["id"]), out)  # it refuses an unknown format
     header = header_of(out) or []
@@ -309,8 +309,8 @@ def _make_room(out: Path, first: list[str], later: str) -> None:
 
 
 def _write(out: Path | None, frame: Any) -> None:
-    from setlearn_agents.report.sheets import csv_bytes, table_bytes
-    from setlearn_agents.store.files import write_atomically
+    from setlearn_agents.output.files import write_atomically
+    from setlearn_agents.output.sheets import csv_bytes, table_bytes
 
     if out:
         write_atomically(out, table_bytes(frame, out))

@@ -71,7 +71,7 @@ def execute(
     fresh: bool = False,
     reuse: bool = False,
 ) -> None:
-    from setlearn_agents.store.files import StoreError
+    from setlearn_agents.output.files import StoreError
     from setlearn_agents.study import run_study
     from setlearn_agents.study.workers import WorkerError
 
@@ -106,14 +106,14 @@ def execute(
 
 
 def show_study(study: "Study", out: Path, pdf: bool = False, latex: bool = False) -> None:
-    from setlearn_agents.report.cost_report import CostReport
-    from setlearn_agents.report.summary import scorecards
-    from setlearn_agents.report.verdict import Verdict
+    from setlearn_agents.study.report.costs import cost_report
+    from setlearn_agents.study.report.summary import scorecards
+    from setlearn_agents.study.report.verdict import Verdict
 
     several = len(study.sections) > 1
     for section in study.sections:
         say(f"\n{section.environment.name}")
-        if (costs := CostReport.of(section)) and costs.has_money:
+        if (costs := cost_report(section)) and costs.has_money:
             say()
             show_table(costs.table)
             say()

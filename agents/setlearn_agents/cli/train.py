@@ -70,8 +70,7 @@ def train(
 ) -> None:
     """Train a policy across episodes, and score it on held-out targets and on the whole class."""
     from setlearn_agents import rl
-    from setlearn_agents.store.files import check_outputs, make_folder
-    from setlearn_agents.store.store import Store
+    from setlearn_agents.output.files import check_outputs, make_folder
     from setlearn_agents.study.arguments import Reader
     from setlearn_agents.study.entries import read_agents
     from setlearn_agents.study.environment_spec import (
@@ -81,6 +80,7 @@ def train(
         parameters,
     )
     from setlearn_agents.study.plan import Plan, comparison_jobs, read_seeds
+    from setlearn_agents.study.store.store import Store
 
     registered = find_environment(env)
     flags = {"hypotheses": hypotheses, "n_items": n_items, "horizon": horizon, "noise": noise}
@@ -132,9 +132,9 @@ def train(
 
 def _save(training: "Training", file: Path, curves: list[Any]) -> None:
     """The learning curve is the mean of the trainings so far."""
-    from setlearn_agents.report.plots import learning_picture
-    from setlearn_agents.report.sheets import csv_bytes
-    from setlearn_agents.store.files import write_atomically
+    from setlearn_agents.output.files import write_atomically
+    from setlearn_agents.output.sheets import csv_bytes
+    from setlearn_agents.study.report.plots import learning_picture
 
     model, out = io.BytesIO(), file.parent
     curve = (sum(curves[1:], curves[0]) / len(curves)).assign(steps=training.curve["steps"])

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from setlearn_agents.report.drawing import COLOURS, canvas, encode
-from setlearn_agents.store.files import write_atomically
+from setlearn_agents.output.drawing import COLOURS, canvas, encode
+from setlearn_agents.output.files import write_atomically
 from setlearn_gym import HypothesisClass
 from setlearn_gym.checks import choice
 from setlearn_gym.dimensions import ShatteredTree, leaves, shattered_tree

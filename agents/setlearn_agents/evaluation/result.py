@@ -9,9 +9,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from setlearn_agents.evaluation.intervals import Interval
-from setlearn_agents.report.figures import Figures
-from setlearn_agents.store.files import check_outputs, make_folder, write_atomically
+from setlearn_agents.output import html
+from setlearn_agents.output.figures import Figures
+from setlearn_agents.output.files import check_outputs, write_atomically
 from setlearn_gym.checks import counted
+
+TITLE = "A rule on a log"
+SCOPE = (
+    "These figures are about the cases in the log, and not about future ones. They hold only if "
+    "the rule was not fitted to the outcomes of these cases."
+)
 
 
 class Audit(NamedTuple):
@@ -84,8 +91,8 @@ class Evaluation:
     def details(self) -> Iterator[str]:
         """The sentences that follow the verdict: the profit, the gain, and what is left open."""
         yield f"The rule accepts {self.accepts:,} of {counted(self.cases, 'case')}."
-        yield f"Its profit is {self._spelt(self.profit)}."
-        yield f"Its gain is {self._spelt(self.gain)}."
+        yield f"Its profit is {self._in_words(self.profit)}."
+        yield f"Its gain is {self._in_words(self.gain)}."
         if self.blind:
             yield (
                 f"The log could not show the outcome of {counted(self.blind, 'case')} that "
@@ -118,12 +125,28 @@ class Evaluation:
         Raises:
             InputError: If the file cannot be written, or exists and this method did not write it.
         """
-        from setlearn_agents.evaluation.page import MARK, render
-
         path = Path(file)
-        check_outputs(path.parent, {path.name: MARK})
-        make_folder(path.parent)
-        write_atomically(path, render(self).encode())
+        check_outputs(path.parent, {path.name: html.tag("title", TITLE).encode()})
+        write_atomically(path, html.page(TITLE, self._page()).encode())
+
+    def _page(self) -> Iterator[str]:
+        from setlearn_agents.evaluation.plots import gain_picture  # matplotlib is slow to import
+
+        for what, name in {"Rule": self.rule, "Other rule": self.against, "Log": self.log}.items():
+            if name:
+                yield html.tag("p", f"{what}: {name}", "note")
+        yield html.tag("p", self.verdict, "answer")
+        picture = gain_picture(
+            {"gain": self.gain, "profit": self.profit},
+            self.break_even,
+            self.at_stake,
+            way="favour the rule" if self.unknown[1] else "are good",
+            gain="estimated gain" if self.drawn else "gain",
+        )
+        yield html.picture(picture, "The rule's profit and gain, with their bounds")
+        for sentence in self.details():
+            yield html.tag("p", sentence)
+        yield html.tag("p", SCOPE, "note")
 
     @cached_property
     def _figures(self) -> Figures:
@@ -133,7 +156,7 @@ class Evaluation:
         text = self._figures(value)
         return text.rstrip("0").rstrip(".") if "." in text else text
 
-    def _spelt(self, found: Interval) -> str:
+    def _in_words(self, found: Interval) -> str:
         estimate, low, high = map(self._money, found)
         if found.low == found.high:
             return f"exactly {low}"

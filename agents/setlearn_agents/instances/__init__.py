@@ -1,5 +1,6 @@
 """The worst case: exact values, a search, and the papers' hard instances and adversaries."""
 
+from setlearn_agents.algorithms.solver.minimax import minimax
 from setlearn_agents.instances.adversary import adversary
 from setlearn_agents.instances.exhaustive import worst_case
 from setlearn_agents.instances.find import Find, find_worst
@@ -14,7 +15,6 @@ from setlearn_agents.instances.hard import (
     two_coins,
     two_worlds,
 )
-from setlearn_agents.solver.minimax import minimax
 
 __all__ = [
     "Find",

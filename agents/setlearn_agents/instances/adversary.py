@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from setlearn_agents.agent import Agent
-from setlearn_agents.driver import Driver, copy_of
+from setlearn_agents.core.agent import Agent
+from setlearn_agents.core.driver import Driver, copy_of
 from setlearn_agents.instances.envs import Env, apples
 from setlearn_gym.checks import Array, whole_number
 from setlearn_gym.dimensions import BudgetError, ShatteredTree, apple_littlestone, shattered_tree

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from setlearn_agents.agent import Agent
-from setlearn_agents.driver import Driver
-from setlearn_agents.global_generators import states
+from setlearn_agents.core.agent import Agent
+from setlearn_agents.core.driver import Driver
+from setlearn_agents.core.global_generators import states
 from setlearn_agents.instances.freezer import Freezer
 from setlearn_gym import InputError
 from setlearn_gym.checks import bits

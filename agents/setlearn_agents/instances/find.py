@@ -8,12 +8,12 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from setlearn_agents.agent import check_methods
-from setlearn_agents.driver import Env, run_episode
-from setlearn_agents.exactness import ignores_seed
+from setlearn_agents.algorithms.determinism import ignores_seed
+from setlearn_agents.algorithms.registry import as_agent, line_up_of, make_agent
+from setlearn_agents.core.agent import check_methods
+from setlearn_agents.core.driver import Env, run_episode
+from setlearn_agents.core.search_space import Instance, SearchSpace
 from setlearn_agents.instances.search import search
-from setlearn_agents.registry import as_agent, line_up_of, make_agent
-from setlearn_agents.search_space import Instance, SearchSpace
 from setlearn_gym import InputError
 from setlearn_gym.checks import counted, flag, whole_number
 from setlearn_gym.wrappers import Episode

@@ -8,8 +8,8 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from setlearn_agents.function_agent import FunctionAgent
-from setlearn_agents.online.gauge import Gauge
+from setlearn_agents.algorithms.full_information.dimension import Gauge
+from setlearn_agents.core.function_agent import FunctionAgent
 from setlearn_gym import AppleTask, HypothesisClass, InputError
 from setlearn_gym.core.single import SingleEnv
 from setlearn_gym.dimensions import VersionSpaces

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from setlearn_agents.search_space import Instance, SearchSpace, pick
+from setlearn_agents.core.search_space import Instance, SearchSpace, pick
 
 BATTERY, RACE = 0.45, 0.12  # their shares of the episodes
 LEADERS, FINALISTS = 36, 4

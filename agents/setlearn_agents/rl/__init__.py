@@ -8,7 +8,7 @@ try:
 except ImportError as error:
     raise MissingExtraError.of("rl", "Stable-Baselines3 (ppo, a2c, dqn, saved models)") from error
 
-from setlearn_agents.function_agent import FunctionAgent
+from setlearn_agents.core.function_agent import FunctionAgent
 from setlearn_agents.rl.agent_as_model import AgentAsModel
 from setlearn_agents.rl.model_agent import ModelAgent, load_model
 from setlearn_agents.rl.online import OnlineLearner

@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium.vector import VectorEnv
 from stable_baselines3.common.vec_env import VecEnv
 
-from setlearn_agents.agent import Agent
+from setlearn_agents.core.agent import Agent
 from setlearn_gym import InputError
 from setlearn_gym.checks import Array
 from setlearn_gym.task import NO_LABEL, ItemTask, Task

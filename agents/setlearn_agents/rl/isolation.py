@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 import torch
 
-from setlearn_agents.global_generators import lock
+from setlearn_agents.core.global_generators import lock
 
 
 @contextmanager

@@ -8,16 +8,16 @@ from typing import Any
 from gymnasium import spaces
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
-from setlearn_agents.agent import Agent
-from setlearn_agents.line_up import check_width
-from setlearn_agents.registry import MODEL_REVISION
+from setlearn_agents.algorithms.registry import MODEL_REVISION
+from setlearn_agents.core.agent import Agent
+from setlearn_agents.core.env_wrappers import UNWRAPPED, Env, Wrapper, read_wrappers, wrap
+from setlearn_agents.core.line_up import check_width
 from setlearn_agents.rl import score_actions
 from setlearn_agents.rl.model_views import ADVICE, find_view, fits
 from setlearn_agents.rl.normalization import Normalizer, find_normalizer
 from setlearn_agents.rl.policies import ItemwisePolicy, SurvivorPolicy
 from setlearn_agents.rl.saved_models import load_model, read_algorithm
 from setlearn_agents.rl.survivors import Survivors, check_listable
-from setlearn_agents.wrapping import UNWRAPPED, Env, Wrapper, read_wrappers, wrap
 from setlearn_gym import AppleTask, InputError, SetTask
 from setlearn_gym.checks import flag
 from setlearn_gym.core.evidence import Evidence

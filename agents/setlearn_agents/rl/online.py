@@ -8,10 +8,10 @@ from typing import Any
 import gymnasium as gym
 from stable_baselines3 import A2C, DQN, PPO
 
-from setlearn_agents.agent import derived_seed
-from setlearn_agents.driver import with_regret
-from setlearn_agents.params import Parameterized
-from setlearn_agents.registry import line_up_of
+from setlearn_agents.algorithms.registry import line_up_of
+from setlearn_agents.core.agent import derived_seed
+from setlearn_agents.core.driver import with_regret
+from setlearn_agents.core.params import Parameterized
 from setlearn_agents.rl.isolation import isolated
 from setlearn_agents.rl.settings import online_settings
 from setlearn_gym import InputError

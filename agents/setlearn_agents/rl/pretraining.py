@@ -8,9 +8,9 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.utils import LinearSchedule
 from stable_baselines3.common.vec_env import DummyVecEnv
 
+from setlearn_agents.algorithms.sets.pretrained import Network
 from setlearn_agents.rl.isolation import isolated
 from setlearn_agents.rl.synthetic import SyntheticTasks
-from setlearn_agents.sets.pretrained import Network
 from setlearn_gym.checks import whole_number
 
 STEPS = 49_152

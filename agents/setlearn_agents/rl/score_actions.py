@@ -6,9 +6,9 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from setlearn_agents.agent import derived_seed, own_generator
-from setlearn_agents.sets import scores
-from setlearn_agents.sets.base import decode
+from setlearn_agents.algorithms.sets import scores
+from setlearn_agents.algorithms.sets.base import decode
+from setlearn_agents.core.agent import derived_seed, own_generator
 from setlearn_gym import SETS, InputError, SetTask
 from setlearn_gym.checks import Array, flag
 from setlearn_gym.core.single import Step

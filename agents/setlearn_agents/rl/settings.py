@@ -5,7 +5,7 @@ SB3's defaults would be no baseline: PPO makes its first update at step 2,048.
 
 from typing import Any
 
-from setlearn_agents.line_up import View
+from setlearn_agents.core.line_up import View
 
 _COMMON: dict[str, dict[str, Any]] = {
     "ppo": {"n_steps": 16, "batch_size": 16, "n_epochs": 4},

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import gymnasium as gym
 import numpy as np
 
-from setlearn_agents.apple.streams import Streams
+from setlearn_agents.algorithms.apples.streams import Streams
+from setlearn_agents.core.search_space import Instance
 from setlearn_agents.rl.survivors import ObserveSurvivors
-from setlearn_agents.search_space import Instance
 from setlearn_gym.checks import Array
 
 SHARE = 0.25  # of the training episodes

@@ -13,9 +13,9 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.utils import LinearSchedule
 from stable_baselines3.common.vec_env import VecEnv, VecMonitor
 
-from setlearn_agents.agent import own_generator
+from setlearn_agents.algorithms.registry import line_up_of
+from setlearn_agents.core.agent import own_generator
 from setlearn_agents.instances.find import space_of
-from setlearn_agents.registry import line_up_of
 from setlearn_agents.rl.isolation import isolated
 from setlearn_agents.rl.policies import ItemwisePolicy, RecurrentPolicy, SurvivorPolicy
 from setlearn_agents.rl.stream_pool import PERIOD, StreamPool

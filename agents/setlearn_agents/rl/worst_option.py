@@ -8,7 +8,7 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.envs import registration
 
-from setlearn_agents.apple.streams import Streams
+from setlearn_agents.algorithms.apples.streams import Streams
 from setlearn_agents.instances.find import space_of
 from setlearn_agents.rl.survivors import check_listable
 from setlearn_gym import InputError

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from setlearn_agents.apple.adaptive_model import AdaptiveModel
+from setlearn_agents.algorithms.apples.adaptive_model import AdaptiveModel
 from setlearn_agents.evaluation.rules import decisions
 from setlearn_agents.evaluation.syntax import names_in, parse
 from setlearn_agents.screener.delays import Standing

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from setlearn_agents.apple.logistic import probabilities_of
+from setlearn_agents.algorithms.apples.logistic import probabilities_of
 from setlearn_gym.checks import Array, Mask
 
 BUDGET = 0.1  # the share of the expected gain of safe accepts that risks may take

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from setlearn_agents.apple.adaptive_model import BLOCK
+from setlearn_agents.algorithms.apples.adaptive_model import BLOCK
 from setlearn_agents.screener.delays import Standing
 from setlearn_agents.screener.facts import Facts
 from setlearn_agents.screener.old_rule import PASSES, Copy, InformedModel

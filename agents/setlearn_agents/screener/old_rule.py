@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from setlearn_agents.apple.adaptive_model import AdaptiveModel
+from setlearn_agents.algorithms.apples.adaptive_model import AdaptiveModel
 from setlearn_gym.checks import Array, Mask
 
 PASSES = 4  # a fit starts from the first prior each time, where the agent goes on from its last

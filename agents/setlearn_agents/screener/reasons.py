@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from setlearn_agents.apple.logistic import probabilities_of
+from setlearn_agents.algorithms.apples.logistic import probabilities_of
 from setlearn_agents.screener.fit import Fit
 from setlearn_agents.screener.terms import Terms
 from setlearn_gym.checks import Array

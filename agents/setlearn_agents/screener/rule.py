@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from setlearn_agents.apple.adaptive_rule import WARM_UP_GOOD, AdaptiveRule, robust_mean
-from setlearn_agents.apple.probing import PATIENCE
+from setlearn_agents.algorithms.apples.adaptive_rule import WARM_UP_GOOD, AdaptiveRule, robust_mean
+from setlearn_agents.algorithms.apples.forced_exploration import PATIENCE
 from setlearn_agents.screener.allotment import allot
 from setlearn_agents.screener.caution import POOLED, cautious
 from setlearn_agents.screener.delays import Standing

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from setlearn_agents.apple.adaptive_model import MAX_SEEN
+from setlearn_agents.algorithms.apples.adaptive_model import MAX_SEEN
 from setlearn_agents.screener.likeness import fences
 from setlearn_agents.screener.terms import Terms
 from setlearn_gym import Table

@@ -12,9 +12,10 @@ from typing import Any
 
 import pandas as pd
 
-from setlearn_agents.apple.adaptive_model import AdaptiveModel
+from setlearn_agents.algorithms.apples.adaptive_model import AdaptiveModel
 from setlearn_agents.evaluation.rules import is_column
 from setlearn_agents.screener.alarm import ALARM, is_raised, keep_raised
+from setlearn_agents.screener.assessment import status_of
 from setlearn_agents.screener.baseline import checked_baseline, old_decisions, start_from
 from setlearn_agents.screener.day import decide
 from setlearn_agents.screener.facts import CASES, Facts
@@ -419,7 +420,7 @@ class Screener:
             A `Status`, which can be printed, or saved as an HTML page.
         """
         with self._facts() as facts:
-            return Status.of(self.path.name, facts, self._fit(facts, self.terms))
+            return status_of(self.path.name, facts, self._fit(facts, self.terms))
 
     @contextmanager
     def _facts(self, write: bool = False) -> Iterator[Facts]:

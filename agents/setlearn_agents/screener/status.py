@@ -6,30 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from setlearn_agents.apple.account import account, effects
 from setlearn_agents.evaluation.intervals import Interval
-from setlearn_agents.report.cost_report import EXPLORING, CostReport
-from setlearn_agents.report.text import plain, text_table
-from setlearn_agents.screener.alarm import is_raised
-from setlearn_agents.screener.facts import CASES, Facts
-from setlearn_agents.screener.fit import Fit
-from setlearn_agents.screener.ledger import Ledger
-from setlearn_agents.screener.progress import Figure, Progress
+from setlearn_agents.output import html
+from setlearn_agents.output.cost_report import EXPLORING, CostReport
+from setlearn_agents.output.files import check_outputs, write_atomically
+from setlearn_agents.output.text import plain, text_table
+from setlearn_agents.screener.progress import Figure
 from setlearn_agents.screener.words import Words
-from setlearn_agents.store.files import check_outputs, write_atomically
-from setlearn_agents.store.store import OUTPUTS
-from setlearn_gym import Table
-from setlearn_gym.checks import counted
-from setlearn_gym.hypotheses import make_class
 
-POLICY = "the screener"
-ESTIMATED = (
-    "These rest on the model alone: where no outcome is known, as for every refused case, its own "
-    "probability stands in for one. They can be far off, in either direction."
-)
 RESTART = "That is setlearn screen restart --keep N, or restart(keep=N)."
 Lines = list[list[str]]
 
@@ -83,40 +69,6 @@ class Status:
     warning: str = ""
     words: Words = Words("good", "bad", "good")  # noqa: RUF009
 
-    @classmethod
-    def of(cls, title: str, facts: Facts, fit: Fit) -> "Status":
-        """Work out the status within one transaction. Users get it from `Screener.status`.
-
-        Args:
-            title: The heading of the printed status and of its page.
-            facts: The open transaction on the screener's file.
-            fit: The model, fitted to the outcomes in that file.
-
-        Returns:
-            The status as that transaction sees it.
-        """
-        progress = Progress(facts, fit)
-        ledger = progress.ledger
-        groups = ledger.groups(progress.labels)
-        alarm = is_raised(facts)
-        return cls(
-            title=title,
-            facts=[*_on_record(facts), *progress.facts()],
-            books=_cost_report(ledger, fit) if len(ledger.good) else None,
-            about=fit.terms.about,
-            alarm=alarm,
-            missed=progress.missed,
-            groups=groups[["column", "group", "decided", "accepted", "bad"]],
-            bad_rates=progress.bad_rates(),
-            group_rates=_group_rates(groups, ledger.words),
-            profit=progress.earned - progress.paid,
-            gain=progress.gain,
-            figures=list(progress.figures()),
-            acceptance=progress.acceptance(),
-            warning=_warning(ledger.words, *progress.change()) if alarm else "",
-            words=ledger.words,
-        )
-
     def __str__(self) -> str:
         blocks = [f"ALARM: {self.warning} {RESTART}"] if self.alarm else []
         lines = (f"{name}: {value} ({detail})" for name, value, detail in self.figures)
@@ -149,52 +101,51 @@ class Status:
         Raises:
             InputError: If the file cannot be written, or exists and is not a status or a report.
         """
-        from setlearn_agents.screener.page import render
-
         path = Path(file)
-        check_outputs(path.parent, {path.name: OUTPUTS["report.html"]})
-        write_atomically(path, render(self).encode())
+        check_outputs(path.parent, {path.name: html.MARK})
+        write_atomically(path, html.page(self.title, self._page()).encode())
 
+    def _page(self) -> Iterator[str]:
+        """First what a manager needs, and then the workings, folded away."""
+        from setlearn_agents.output.cost_page import effects_html  # matplotlib is slow to import
+        from setlearn_agents.screener.plots import course_picture
 
-def _on_record(facts: Facts) -> Iterator[str]:
-    past, history = facts.one(f"SELECT count(*), count(good) FROM {CASES} WHERE past")
-    yield f"Cases of the past: {past:,}; with an outcome: {history:,}."
-    erased, date = facts.one("SELECT sum(count), date(max(dated)) FROM erasures")
-    if erased:
-        yield f"Cases erased: {erased:,}, the latest on {date}."
+        bad = f"“{self.words.bad}”"
+        if self.alarm:
+            yield html.box("alarm", html.tag("strong", "Alarm"), html.tag("p", self.warning))
+        else:
+            calm = f"Nothing so far shows clearly more {bad} outcomes than were predicted."
+            yield html.box("calm", html.tag("strong", "No alarm"), html.tag("p", calm))
+        cards = (
+            html.box(
+                "card", html.tag("p", name), html.tag("strong", value), html.tag("small", detail)
+            )
+            for name, value, detail in self.figures
+        )
+        yield html.box("cards", *cards)
 
+        if len(self.bad_rates):
+            yield html.tag("h2", f"Predicted and observed shares of {bad}")
+            yield html.picture(
+                course_picture(self.bad_rates, "of the accepted"), "Both shares, by date"
+            )
+            yield html.tag("p", "The latest days join this plot once their outcomes have had time.")
+        if len(self.acceptance):
+            yield html.tag("h2", "The share accepted")
+            yield html.picture(
+                course_picture(self.acceptance, "of all cases"), "That share, by date"
+            )
+        if self.group_rates:
+            yield html.tag("h2", "Groups")
+            yield html.table(self.group_rates)
 
-def _warning(words: Words, day: str, accepted: int) -> str:
-    since = f" since about {day}" if day else ""
-    return (
-        f"Cases accepted{since} have turned out “{words.bad}” clearly more often than predicted. "
-        "Check that their outcomes were recorded rightly. If so, the cases have changed: restart "
-        f"the screener, and keep the latest {counted(accepted, 'accepted case')}."
-    )
-
-
-def _cost_report(ledger: Ledger, fit: Fit) -> CostReport:
-    p_good = np.where(np.isnan(ledger.good), fit.chances(ledger.cells, ledger.old), ledger.good)
-    if_accepted, if_refused = ledger.losses * (1 - p_good), ledger.earnings * p_good
-    table = Table(fit.terms.columns(ledger.cells), ledger.good == 1)
-    best = (stumps := make_class("stumps", None, data=table)).heaviest(if_refused - if_accepted)
-    own = account(ledger.accepted, if_accepted, if_refused, ledger.exploring)
-    own["effects"] = effects(
-        fit.scales.table, lambda rows: fit.model.chances(np.c_[rows, np.full(len(rows), np.nan)])
-    )
-    rule_lost = float(np.where(best, if_accepted, if_refused).sum())
-    return CostReport({POLICY: [own]}, stumps.describe(best), rule_lost, ESTIMATED)
-
-
-def _group_rates(groups: Any, words: Words) -> Lines:
-    lines = [
-        [
-            f"{row.column}: {row.group}",
-            f"{row.decided:,}",
-            f"{row.accepted / row.decided:.0%}",
-            f"{row.outcomes:,}",
-            f"{row.bad_of_those / row.outcomes:.0%}" if row.outcomes else "",
-        ]
-        for row in groups.itertuples()
-    ]
-    return [["group", "decided", "accepted", "outcomes", words.bad], *lines] if lines else []
+        yield html.tag("h2", "Details")
+        yield html.folded("Counts and bounds", *(html.tag("p", fact) for fact in self.facts))
+        if self.books:
+            yield html.folded(
+                "What the model believes",
+                html.tag("p", f"{self.books.note} {EXPLORING}"),
+                html.table(self.books.table),
+                *effects_html(self.books, f"“{self.words.good}”"),
+            )
+        yield html.folded("What was read", html.tag("pre", self.about))

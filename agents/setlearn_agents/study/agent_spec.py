@@ -8,10 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from setlearn_agents.agent import ANY_PROBLEM, check_methods
-from setlearn_agents.driver import Env, copy_of, run_episode, seat
-from setlearn_agents.guards.guarded import Guarded
-from setlearn_agents.registry import (
+from setlearn_agents.algorithms.guards.guarded import Guarded
+from setlearn_agents.algorithms.registry import (
     AGENTS,
     GUARDED,
     MODEL_REVISION,
@@ -21,13 +19,15 @@ from setlearn_agents.registry import (
     build_agent,
     find_agent,
 )
-from setlearn_agents.sets.pretrained import SHIPPED, Pretrained
-from setlearn_agents.store.fingerprint import revision_of
-from setlearn_agents.store.keys import Key
-from setlearn_agents.store.records import Description
+from setlearn_agents.algorithms.sets.pretrained import SHIPPED, Pretrained
+from setlearn_agents.core.agent import ANY_PROBLEM, check_methods
+from setlearn_agents.core.driver import Env, copy_of, run_episode, seat
+from setlearn_agents.study.command import made_with
 from setlearn_agents.study.environment_spec import EnvironmentSpec
 from setlearn_agents.study.printable import printable
-from setlearn_agents.study.spelling import made_with
+from setlearn_agents.study.store.fingerprint import revision_of
+from setlearn_agents.study.store.keys import Key
+from setlearn_agents.study.store.records import Description
 from setlearn_gym import APPLES, SETS, InputError
 from setlearn_gym.checks import choice, flag
 from setlearn_gym.wrappers import Episode

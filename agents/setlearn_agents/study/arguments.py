@@ -9,7 +9,7 @@ from typing import Any
 
 from gymnasium.envs.registration import EnvSpec
 
-from setlearn_agents.loading import load
+from setlearn_agents.core.loading import load
 from setlearn_agents.study.environment_spec import check_names, parameters, typed_as
 from setlearn_gym import InputError, Table, TableWarning, read_matrix, read_table
 from setlearn_gym.checks import comma_list, flag, read_flags, wrong

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from setlearn_agents.registry import find_agent
+from setlearn_agents.algorithms.registry import find_agent
 from setlearn_agents.study.agent_spec import AgentSpec
 from setlearn_agents.study.printable import printable
 from setlearn_gym import InputError

@@ -12,16 +12,16 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.envs.registration import EnvSpec, load_env_creator
 
+from setlearn_agents.algorithms.registry import LINE_UPS, line_up_of
+from setlearn_agents.core.env_wrappers import Wrapper, name_of, read_wrappers
+from setlearn_agents.core.line_up import LineUp
+from setlearn_agents.core.search_space import SearchSpace
 from setlearn_agents.instances.find import MAX_EPISODES, space_of
-from setlearn_agents.line_up import LineUp
-from setlearn_agents.registry import LINE_UPS, line_up_of
-from setlearn_agents.search_space import SearchSpace
-from setlearn_agents.store.keys import Key
-from setlearn_agents.store.origins import is_own
-from setlearn_agents.store.records import Description
 from setlearn_agents.study.metrics import Metric
 from setlearn_agents.study.printable import describe, printable
-from setlearn_agents.wrapping import Wrapper, name_of, read_wrappers
+from setlearn_agents.study.store.keys import Key
+from setlearn_agents.study.store.origins import is_own
+from setlearn_agents.study.store.records import Description
 from setlearn_gym import InputError, Table
 from setlearn_gym.checks import choice, whole_number, wrong
 from setlearn_gym.core import SingleEnv

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from setlearn_agents.loading import load
-from setlearn_agents.store.keys import Key
+from setlearn_agents.core.loading import load
 from setlearn_agents.study.printable import describe
+from setlearn_agents.study.store.keys import Key
 from setlearn_gym import InputError
 from setlearn_gym.checks import wrong
 from setlearn_gym.wrappers import Episode

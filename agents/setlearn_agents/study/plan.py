@@ -10,14 +10,14 @@ from itertools import islice
 from numbers import Integral
 from typing import Any
 
-from setlearn_agents.exactness import ignores_seed
-from setlearn_agents.registry import GUARDED
-from setlearn_agents.store.keys import digest
-from setlearn_agents.store.records import Manifest, Pairing, told_apart
+from setlearn_agents.algorithms.determinism import ignores_seed
+from setlearn_agents.algorithms.registry import GUARDED
+from setlearn_agents.core.env_wrappers import Env, Wrapper, name_of, split_views, wrap
+from setlearn_agents.core.witness import WITNESS_REVISION
 from setlearn_agents.study.agent_spec import AgentSpec
 from setlearn_agents.study.environment_spec import EnvironmentSpec
-from setlearn_agents.witness import WITNESS_REVISION
-from setlearn_agents.wrapping import Env, Wrapper, name_of, split_views, wrap
+from setlearn_agents.study.store.keys import digest
+from setlearn_agents.study.store.records import Manifest, Pairing, told_apart
 from setlearn_gym import InputError
 from setlearn_gym.checks import whole_number, wrong
 from setlearn_gym.limits import check_limit

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from setlearn_agents import registry
-from setlearn_agents.store import records
-from setlearn_agents.store.records import Run
+from setlearn_agents.algorithms import registry
 from setlearn_agents.study.plan import Job
 from setlearn_agents.study.printable import describe
+from setlearn_agents.study.store import records
+from setlearn_agents.study.store.records import Run
 from setlearn_gym import InputError
 from setlearn_gym.checks import Array
 from setlearn_gym.core import Game, ItemTask

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from setlearn_agents.store.records import in_utf8
+from setlearn_agents.study.store.records import in_utf8
 from setlearn_gym import HypothesisClass, Table
 from setlearn_gym.data.origin import origin
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from setlearn_agents.store.attempt import Attempt
-from setlearn_agents.store.records import Pairing, Run
-from setlearn_agents.store.store import Store
 from setlearn_agents.study.executor import Executor
 from setlearn_agents.study.metrics import Metric
 from setlearn_agents.study.plan import Job
 from setlearn_agents.study.play import MetricFault
+from setlearn_agents.study.store.attempt import Attempt
+from setlearn_agents.study.store.records import Pairing, Run
+from setlearn_agents.study.store.store import Store
 from setlearn_gym import InputError
 
 Progress = Callable[[int, int], object]  # the work done, and the work in all

@@ -5,15 +5,15 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 
-from setlearn_agents.report.statistics import agree
-from setlearn_agents.store.attempt import Attempt
-from setlearn_agents.store.finds import Finds
-from setlearn_agents.store.soundness import DAMAGE
-from setlearn_agents.store.store import Store
 from setlearn_agents.study.environment_spec import release
 from setlearn_agents.study.executor import Executor
 from setlearn_agents.study.plan import Plan, checked
+from setlearn_agents.study.report.statistics import agree
 from setlearn_agents.study.results import Progress, Results, load
+from setlearn_agents.study.store.attempt import Attempt
+from setlearn_agents.study.store.finds import Finds
+from setlearn_agents.study.store.soundness import DAMAGE
+from setlearn_agents.study.store.store import Store
 from setlearn_agents.study.study import Study
 from setlearn_agents.study.tuning import with_best_settings
 from setlearn_agents.study.workers import process_count

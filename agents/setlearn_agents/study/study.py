@@ -11,18 +11,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from setlearn_agents.report.cost_report import CostReport
-from setlearn_agents.report.latex import MARK, latex_table
-from setlearn_agents.report.rows import Runs
-from setlearn_agents.report.sheets import csv_bytes
-from setlearn_agents.report.summary import Section
-from setlearn_agents.report.sweeps import find_sweeps
-from setlearn_agents.report.text import plain, text_table
-from setlearn_agents.report.verdict import Verdict
-from setlearn_agents.store.files import check_outputs, write_atomically
-from setlearn_agents.store.finds import Worst
-from setlearn_agents.store.records import Manifest, Pairing, Run
-from setlearn_agents.store.store import Store
+from setlearn_agents.output.files import check_outputs, write_atomically
+from setlearn_agents.output.sheets import csv_bytes
+from setlearn_agents.output.text import plain, text_table
+from setlearn_agents.study.report.costs import cost_report
+from setlearn_agents.study.report.latex import MARK, latex_table
+from setlearn_agents.study.report.rows import Runs
+from setlearn_agents.study.report.summary import Section
+from setlearn_agents.study.report.sweeps import find_sweeps
+from setlearn_agents.study.report.verdict import Verdict
+from setlearn_agents.study.store.finds import Worst
+from setlearn_agents.study.store.records import Manifest, Pairing, Run
+from setlearn_agents.study.store.store import Store
 from setlearn_gym.checks import choice
 
 _MORE = ("best_score", "bound", "kind", "training_steps", "error")
@@ -251,7 +251,7 @@ class Study:
             InputError: If the study has no such environment, `ax` has too few axes, or a new
                 figure would need more than 24 panels.
         """
-        from setlearn_agents.report.paper import plot
+        from setlearn_agents.study.report.paper import plot
 
         by_name = {section.environment.name: section for section in self.sections}
         names = by_name if environment is None else [choice("environment", environment, by_name)]
@@ -287,14 +287,14 @@ class Study:
         Raises:
             InputError: If a file cannot be written, or would replace one that no study wrote.
         """
-        from setlearn_agents.report.page import render_report
-        from setlearn_agents.report.plots import regret_picture, styles_for
+        from setlearn_agents.study.report.page import render_report
+        from setlearn_agents.study.report.plots import regret_picture, styles_for
 
         Store(folder).check_folder()
         if latex:
             check_outputs(Path(folder), {"table.tex": MARK.encode()})
         if pdf:
-            from setlearn_agents.report.paper import CREATOR, regret_pdf
+            from setlearn_agents.study.report.paper import CREATOR, regret_pdf
 
             check_outputs(Path(folder), {"regret.pdf": f"({CREATOR})".encode()}, reach=None)
             write_atomically(Path(folder, "regret.pdf"), regret_pdf(self.sections))
@@ -309,14 +309,14 @@ class Study:
         write_atomically(Path(folder, "report.html"), page.encode())
 
     def _repr_html_(self) -> str:
-        from setlearn_agents.report.page import notebook_html
+        from setlearn_agents.study.report.page import notebook_html
 
         return notebook_html(self.sections, self.remarks)
 
     def __str__(self) -> str:
         blocks = []
         for section in self.sections:
-            lines, costs = [section.environment.name], CostReport.of(section)
+            lines, costs = [section.environment.name], cost_report(section)
             if costs and costs.has_money:
                 lines += [text_table(costs.table), ""]
             lines += [section.comparator(), text_table(section.table)]

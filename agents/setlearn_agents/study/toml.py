@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from setlearn_agents.store.records import in_utf8
+from setlearn_agents.study.store.records import in_utf8
 
 
 def value_of(text: str) -> Any:

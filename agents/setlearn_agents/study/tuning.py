@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from setlearn_agents.store.records import Run
 from setlearn_agents.study.plan import Job, Plan, read_seeds
+from setlearn_agents.study.store.records import Run
 from setlearn_gym import InputError
 from setlearn_gym.checks import counted
 

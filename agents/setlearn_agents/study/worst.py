@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from setlearn_agents.report.statistics import half_width
-from setlearn_agents.search_space import Instance, SearchSpace
-from setlearn_agents.store.finds import Finds, Found, Worst, WorstRow
-from setlearn_agents.store.keys import digest
+from setlearn_agents.core.search_space import Instance, SearchSpace
 from setlearn_agents.study.executor import Executor
-from setlearn_agents.study.hunt import REVISION, Order, Piece, failed_piece, hunt
 from setlearn_agents.study.plan import Job, Plan
+from setlearn_agents.study.report.statistics import half_width
 from setlearn_agents.study.results import Progress, Results
+from setlearn_agents.study.store.finds import Finds, Found, Worst, WorstRow
+from setlearn_agents.study.store.keys import digest
 from setlearn_agents.study.workers import Errand
 from setlearn_agents.study.worst_file import FindsFile
+from setlearn_agents.study.worst_steps import REVISION, Order, Piece, failed_piece, hunt
 
 
 class _Searches:

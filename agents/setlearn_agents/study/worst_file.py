@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from setlearn_agents.report.text import plain
-from setlearn_agents.store.files import write_atomically
-from setlearn_agents.store.finds import TOML_MARK, Found
+from setlearn_agents.output.files import write_atomically
+from setlearn_agents.output.text import plain
 from setlearn_agents.study.plan import Job
+from setlearn_agents.study.store.finds import TOML_MARK, Found
 from setlearn_agents.study.toml import spell
 from setlearn_gym import HypothesisClass, InputError, Table, make_class
 from setlearn_gym.data.coding import EMPTY

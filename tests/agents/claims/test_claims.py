@@ -12,9 +12,9 @@ from setlearn_agents import (
     Nothing,
     make_agent,
 )
+from setlearn_agents.algorithms.sets.target_size import TargetSize
 from setlearn_agents.claims import CLAIMS, Check, Finding, Lab, apple_dimensions, sets_proper
 from setlearn_agents.claims.claim import informative, slope
-from setlearn_agents.sets.target_size import TargetSize
 from setlearn_gym import SetTask
 from setlearn_gym.core.single import SingleEnv
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from setlearn_agents.algorithms.registry import AGENTS
 from setlearn_agents.claims import CLAIMS, Check, Claim
-from setlearn_agents.registry import AGENTS
 from setlearn_gym import APPLES, SETS
 from setlearn_gym.hypotheses import FAMILIES
 

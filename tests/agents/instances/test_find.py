@@ -6,11 +6,11 @@ import pytest
 
 from cases import OracleOnly, small_table
 from setlearn_agents import AlwaysZero, AppleAgent, Random, make_agent, run_episode
+from setlearn_agents.algorithms.sets.instances import Targets
+from setlearn_agents.core.search_space import SearchSpace
 from setlearn_agents.instances import find_worst, worst_case
 from setlearn_agents.instances.find import space_of
 from setlearn_agents.instances.search import search
-from setlearn_agents.search_space import SearchSpace
-from setlearn_agents.sets.instances import Targets
 from setlearn_gym import APPLES, GRAPHS, SETS, InputError
 
 TABLE = small_table(40)

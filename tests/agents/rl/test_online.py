@@ -8,9 +8,9 @@ import torch
 from stable_baselines3.common.env_checker import check_env
 
 from setlearn_agents import Random, run_episode
+from setlearn_agents.algorithms.sets.rules import RuleActions
 from setlearn_agents.rl import OnlineLearner
-from setlearn_agents.sets.rules import RuleActions
-from setlearn_agents.study.run import comparison
+from setlearn_agents.study.comparison import comparison
 from setlearn_gym import APPLES, SETS, InputError, Table
 from setups import SETUPS, build
 

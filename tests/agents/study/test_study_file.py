@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 import own_agents
-from setlearn_agents.report.sweeps import find_sweeps
 from setlearn_agents.study import read_study_file, run_study
+from setlearn_agents.study.report.sweeps import find_sweeps
 
 STUDY = """
 seeds = 2

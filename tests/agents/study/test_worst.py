@@ -20,9 +20,9 @@ from setlearn_agents import (
     SearchSpace,
     compare,
 )
-from setlearn_agents.report.worst_page import _panel
-from setlearn_agents.search_space import panel
-from setlearn_agents.study import hunt, open_study, read_study_file, run_study
+from setlearn_agents.core.search_space import panel
+from setlearn_agents.study import open_study, read_study_file, run_study, worst_steps
+from setlearn_agents.study.report.worst_page import _panel
 from setlearn_gym import APPLES, GRAPHS, SETS, InputError, make_class
 from setlearn_gym.envs import AppleTastingEnv
 
@@ -83,7 +83,7 @@ def test_an_agent_meets_the_finds_of_the_others(monkeypatch):
         instance = {"target": ["listed", 0], "seed": 0, "blocks": [blocks[0] | {"order": order}]}
         return {"instance": instance, "panels": [], "raised": ""}
 
-    monkeypatch.setattr(hunt._Hunter, "search", chosen)
+    monkeypatch.setattr(worst_steps._Hunter, "search", chosen)
     study = compare(APPLES, [Particular], 1, worst="realizable", target=[], **SMALL)
     row = study.worst[APPLES].rows["Particular"]
     assert (row.means, row.place, row.regret) == ([0, 8], 1, 8)
@@ -120,8 +120,10 @@ def test_workers_find_the_same_and_a_resumed_study_repeats_only_what_it_lacks(
     first = study(["exp4at", own_agents.Slow(0)], jobs=2)
     pieces = sorted(tmp_path.glob("finds/*"))
     pieces[0].write_text("{")
-    done, real = [], hunt._Hunter
-    monkeypatch.setattr(hunt, "_Hunter", lambda job: done.append(job.agent.name) or real(job))
+    done, real = [], worst_steps._Hunter
+    monkeypatch.setattr(
+        worst_steps, "_Hunter", lambda job: done.append(job.agent.name) or real(job)
+    )
     for more, work in (({"reuse": True}, 1), ({}, 2), ({"fresh": True}, 8)):
         done.clear()
         assert study(["exp4at", own_agents.Slow(0)], **more).summary.equals(first.summary)

@@ -1,0 +1,1 @@
+"""The built-in agents, with a folder for each problem, and their registry."""

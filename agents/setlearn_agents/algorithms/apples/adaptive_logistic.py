@@ -1,0 +1,138 @@
+"""The recommended learner for tables. It is not from the paper, and has no proof."""
+
+from collections import deque
+from typing import Any
+
+import numpy as np
+
+from setlearn_agents.algorithms.apples.adaptive_model import MAX_SEEN, AdaptiveModel
+from setlearn_agents.algorithms.apples.adaptive_rule import OPTIMISM, AdaptiveRule, robust_mean
+from setlearn_agents.algorithms.apples.base import TableLearner
+from setlearn_agents.algorithms.apples.drift import Drift
+from setlearn_agents.algorithms.apples.rows import Rows
+from setlearn_gym.checks import Array, flag, number
+
+
+class AdaptiveLogistic(TableLearner):
+    """Accept when a logistic model with curves says that it pays, and explore on cheap rows.
+
+    This is the recommended learner for a table. It honours the costs, learns from a history and
+    copes with a delay. It is not from the paper, and has no proof.
+
+    The model (`AdaptiveModel`) is Bayesian logistic regression on the features and on smooth curves
+    of them. It is fitted to all labels again whenever they have grown by a quarter or the rounds
+    have doubled, and takes one step for each label in between. The rule (`AdaptiveRule`) adds a
+    bonus for uncertainty to a row's log odds, which is larger where the row's total cost is small.
+    It also has a warm-up, and forced exploration after 20 discards in a row.
+
+    It needs an environment with `data` of at most 2,000 features.
+
+    Args:
+        optimism: The bonus, in standard deviations of the log odds; at least 0. More explores more.
+        restart: Whether to forget the labels from before a change, once Page's CUSUM tests find
+            that the latest labels contradict the model.
+
+    Raises:
+        InputError: If `optimism` is not a finite number of at least 0.
+
+    Example:
+        >>> import gymnasium as gym
+        >>> from setlearn_agents import run_episode
+        >>> env = gym.make("AppleTasting-v0", data="phishing")
+        >>> run_episode(env, AdaptiveLogistic(), seed=0).regret < 0
+        True
+    """
+
+    revision = 1
+    stakes: list[float] | None = None  # the total costs of the rows `seen`, if each has its own
+
+    def __init__(self, optimism: float = OPTIMISM, restart: bool = True) -> None:
+        self.optimism, self.restart = number("optimism", optimism), flag("restart", restart)
+
+    def start(self) -> None:
+        self.known = Rows.of_history(self.task, "AdaptiveLogistic")
+        self.seen = Rows.of_history(self.task, "AdaptiveLogistic")  # discards too, thinned
+        self.stakes = [] if self.task.dearest else None
+        self.rounds, self.stride = 0, 1
+        self.awaited: deque[Array] = deque()  # the features of the rows with pending labels
+        self._begin(good=int(self.known.labels.sum()))
+
+    def decide(self, item: int) -> bool:
+        self._see()
+        if self.rounds >= self.refit_round or len(self.known) >= self.refit_labels:
+            self._refit()
+        accept = self.rule.decide(self.features, *map(float, self.item_costs))
+        if accept:
+            self.awaited.append(self.features)
+        self.explored.append(self.rule.exploring)
+        return accept
+
+    def override(self, action: Any) -> None:
+        meant = self._in_round and self._tasted
+        super().override(action)
+        if self._tasted and not meant:
+            self.awaited.append(self.features)
+            self._recount(accepted=1)
+        elif meant and not self._tasted:
+            self.awaited.pop()
+            self._recount(accepted=-1)
+
+    def skip(self, item: int) -> None:
+        if self._tasted:  # the accept was vetoed, so its label will never come
+            self.awaited.popleft()
+            self._recount(accepted=-1)
+
+    def update(self, item: int, label: bool) -> None:
+        rule, model = self.rule, self.rule.model
+        if self._tasted:
+            self.awaited.popleft()
+            rule.awaited -= 1
+        rule.follow_up = label
+        rule.good += label
+        terms = model.basis(self.features) if self.task.delay else rule.terms
+        probability = model.belief.chance(terms) if self.task.delay else rule.chance
+        model.belief.update(terms, label)
+        if len(self.known) <= model.room:
+            self.known.add(self.features, label)
+        if self.restart and (new := self.drift.new_labels(probability, label)):
+            self.known.keep(slice(-new, None) if len(self.known) <= model.room else slice(0))
+            self._begin(rule.good)  # a restart is no cold start
+
+    def probabilities(self, rows: Array) -> Array:
+        return self.rule.model.chances(rows)
+
+    def _begin(self, good: int) -> None:
+        model = AdaptiveModel(self.task.n_features)
+        self.rule = AdaptiveRule(model, sum(self.task.costs), self.rng, self.optimism)
+        self.rule.accepted, self.rule.awaited = len(self.known), len(self.awaited)
+        self.rule.good = good
+        self.drift = Drift()
+        self.refit_round = self.refit_labels = 0.0
+
+    def _recount(self, accepted: int) -> None:
+        """Correct the rule's counts, when the pending labels are not those that it asked for."""
+        self.rule.accepted = max(0, self.rule.accepted + accepted)
+        self.rule.awaited = len(self.awaited)
+        if self.rule.outlook is not None:
+            self.rule.expect(np.array(self.awaited))
+
+    def _see(self) -> None:
+        if self.rounds % self.stride == 0:
+            self.seen.add(self.features)
+            if self.stakes is not None:
+                self.stakes.append(float(sum(self.item_costs)))
+            if len(self.seen) > MAX_SEEN:
+                self.seen.keep(slice(None, None, 2))
+                self.stakes = self.stakes and self.stakes[::2]
+                self.stride *= 2
+        self.rounds += 1
+
+    def _refit(self) -> None:
+        model, known = self.rule.model, self.known
+        if len(known) <= model.room or not self.refit_round:  # later labels were not kept
+            model.fit(self.seen.features, known.features, known.labels)
+        if self.stakes:
+            self.rule.mean_stake = robust_mean(self.stakes)
+        if self.task.delay:
+            self.rule.expect(np.array(self.awaited))
+        self.refit_round, self.refit_labels = 2 * self.rounds, 1.25 * len(known) + 0.1

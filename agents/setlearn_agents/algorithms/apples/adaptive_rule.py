@@ -1,0 +1,114 @@
+"""When `adaptive-logistic` accepts, in an environment and in a screener alike."""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from setlearn_agents.algorithms.apples.adaptive_model import BLOCK, AdaptiveModel
+from setlearn_agents.algorithms.apples.forced_exploration import PATIENCE, Probing
+from setlearn_agents.algorithms.apples.logistic import moderated, sigmoid
+from setlearn_gym.checks import Array
+
+OPTIMISM = 0.35
+# Moderated log odds are bounded. Where labels are nearly separable v is not, so an uncapped bonus
+# would in the end outweigh any evidence.
+MAX_DEVIATION = 2.0
+MAX_CHEAPNESS = 3.0  # the mean total cost over a row's, which scales the bonus too
+WARM_UP_GOOD, WARM_UP_ACCEPTS = 3, 60
+
+
+def robust_mean(total_costs: list[float]) -> float:
+    """The mean of total costs, with those above the 95th percentile lowered to it (winsorised).
+
+    >>> robust_mean([1, 3, 5, 1e9])
+    3.5
+    """
+    return float(np.minimum(total_costs, np.quantile(total_costs, 0.95, method="lower")).mean())
+
+
+class AdaptiveRule(Probing):
+    """Accept if m / sqrt(1 + πv/8) + κ min(sqrt(v'), 2) min(mean of c / the row's c, 3) >= θ.
+
+    m and v are the mean and variance of the row's log odds, and θ the log of its false-positive
+    cost over its false-negative cost. c is their sum, the row's total cost, so it explores on cheap
+    rows. `mean_stake` is the `robust_mean` of c. v' is v as it will be when the pending labels
+    (`awaited`) have come, so it does not ask twice while it waits.
+    κ = `optimism` + max(θ, 0) × 5 / (5 + the rows `accepted`).
+
+    A model that has seen only bad labels is soon sure that all are. So it warms up: it accepts
+    until 3 labels are `good`, for 60 accepts at most, or fewer by the factor exp(-θ) if θ > 0.
+    The warm-up passes over a row of more than twice the mean total cost.
+
+    Forced exploration pauses while a label is pending. It picks a row that came nearer to being
+    accepted than the 19 discarded before it, which is as frequent as a blind pick, and cheaper.
+    """
+
+    good = 0  # the good labels so far
+
+    def __init__(
+        self,
+        model: AdaptiveModel,
+        mean_stake: float,
+        rng: np.random.Generator,
+        optimism: float = OPTIMISM,
+    ) -> None:
+        self.model, self.mean_stake, self.rng, self.optimism = model, mean_stake, rng, optimism
+        self.accepted = self.awaited = 0
+        self.near_misses: deque[float] = deque(maxlen=PATIENCE - 1)
+        self.outlook: Array | None = None  # the covariance of v', where labels come late
+
+    def expect(self, pending: Array) -> None:
+        """Under a delay, call this after each fit, with the rows whose labels are pending."""
+        belief = self.model.belief
+        precision = np.linalg.inv(belief.covariance)
+        for at in range(0, len(pending), BLOCK):
+            precision += belief.information(self.model.terms(pending[at : at + BLOCK]))
+        self.outlook = np.linalg.inv(precision)
+
+    def decide(self, features: Array, false_positive: float, false_negative: float) -> bool:
+        """Whether to accept a row with these costs.
+
+        It leaves the row's `terms`, its probability of being good (`chance`) and its `margin` over
+        θ, and whether an accept was against the model (`exploring`) or forced (`probing`).
+        """
+        self.terms = terms = self.model.terms(features)
+        mean, variance = self.model.belief.score(terms)
+        odds, threshold = moderated(mean, variance), math.log(false_positive / false_negative)
+        if self.outlook is not None:
+            direction = self.outlook @ terms
+            variance = max(0.0, float(terms @ direction))
+        optimism = self.optimism + max(threshold, 0) * 5 / (5 + self.accepted)
+        cheapness = min(self.mean_stake / (false_positive + false_negative), MAX_CHEAPNESS)
+        bonus = optimism * min(math.sqrt(variance), MAX_DEVIATION) * cheapness
+
+        self.margin, self.probing = odds + bonus - threshold, False
+        if accept := self.margin >= 0:
+            self.refusals = 0
+        elif cheapness >= 0.5 and self._warming_up(threshold):
+            accept = True
+            self.refusals += 1  # it counts negative margins, as a screener's file does
+        elif self._probes_pause():
+            self.refusals += 1
+        else:
+            nearest = self.margin >= max(self.near_misses, default=self.margin)
+            accept = self.probing = self.probe(PATIENCE * nearest)
+        if self.margin < 0:
+            self.near_misses.append(self.margin)
+        self.chance, self.exploring = sigmoid(odds), accept and odds < threshold
+        self.accepted += accept
+        self.awaited += accept
+        if accept and self.outlook is not None:
+            curvature = sigmoid(mean) * sigmoid(-mean)
+            self.outlook -= curvature / (1 + curvature * variance) * np.outer(direction, direction)
+        return accept
+
+    def _probes_pause(self) -> bool:
+        return self.awaited > 0
+
+    def _warming_up(self, threshold: float) -> bool:
+        if self.accepted >= WARM_UP_ACCEPTS * math.exp(-max(threshold, 0)):
+            return False
+        # Pending labels count as good at the rate so far (Laplace's rule of succession).
+        rate = (self.good + 1) / (max(0, self.accepted - self.awaited) + 2)
+        return self.good + rate * self.awaited < WARM_UP_GOOD

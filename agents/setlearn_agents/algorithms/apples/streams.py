@@ -1,0 +1,134 @@
+"""Hard streams of apples: a target, and blocks of items in some order."""
+
+import hashlib
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from setlearn_agents.algorithms.apples.search_space import Block, BlockSpace
+from setlearn_agents.algorithms.solver.minimax import minimax
+from setlearn_agents.algorithms.target_search import Recipes
+from setlearn_agents.core.search_space import Instance, new_seed, nudged, pick
+from setlearn_gym import InputError
+from setlearn_gym.checks import Array, Mask
+from setlearn_gym.envs import AppleGame
+
+# A sweep stays on each item for a while; a cycle shows each once, and begins again.
+ORDERS = ("at random", "sweeping up", "sweeping down", "cycling up", "cycling down")
+KINDS = ("", "good ", "bad ")
+FLIPS = (0, 0, 0.05, 0.2, 0.35, 0.5, 1)
+
+
+class Streams(BlockSpace):
+    """Streams made of a target and blocks of rounds.
+
+    A block shows the items `low` to `high`, or those of one `kind` if there are any, in an `order`.
+    `flip` is the probability that a label is not the target's.
+    """
+
+    def __init__(self, game: AppleGame, arguments: Mapping[str, Any], realizable: bool) -> None:
+        super().__init__(game, arguments, realizable)
+        self.recipes, self.last = Recipes(game, realizable), game.n_items - 1
+        self.flips = not (realizable or "noise" in self.given)
+
+    def battery(self, rng: np.random.Generator) -> list[Instance]:
+        seed = new_seed(rng)
+        return [
+            {"target": target, "seed": seed, "blocks": self.blocks(*parts)}
+            for target in self.recipes.battery(rng, 40)
+            for parts in self._patterns(self.recipes.mask(target))
+        ]
+
+    def _patterns(self, target: Mask) -> Iterator[Sequence[tuple[float, Block]]]:
+        whole: Block = {"low": 0, "high": self.last, "kind": "", "order": ORDERS[0], "flip": 0}
+        good = np.flatnonzero(target)[[0, -1]].tolist() if target.any() else [0]
+        ends = [whole | {"low": item, "high": item} for item in dict.fromkeys(good)]
+        yield from ([(1, whole | {"order": order})] for order in ORDERS)
+        yield from ([(1, end)] for end in ends)
+        for order in ORDERS[1:3]:
+            yield [(1, whole | {"kind": "good ", "order": order})]
+            yield [(0.4, whole | {"kind": "bad ", "order": order}), (1, ends[0])]
+        if self.flips:
+            yield [(1, whole | {"flip": 0.2})]
+            yield [(1, ends[0] | {"flip": 0.5})]
+            yield from ([(share, ends[0] | {"flip": 1}), (1, ends[0])] for share in (0, 0.1))
+
+    def change(self, instance: Instance, rng: np.random.Generator) -> None:
+        if rng.random() < 0.15:
+            instance["target"] = self.recipes.mutate(instance["target"], rng)
+        else:
+            super().change(instance, rng)
+
+    def vary(self, block: Block, instance: Instance, rng: np.random.Generator) -> Block:
+        low, high = block["low"], block["high"]
+        how = pick(["one", "one", "shift", "end", "range", "order", "kind", *["flip"] * 2], rng)
+        if how == "order":
+            return block | {how: pick(ORDERS, rng)}
+        if how == "kind":
+            return block | {how: pick(KINDS, rng), "low": 0, "high": self.last}
+        if how == "flip" and self.flips:
+            return block | {how: pick(FLIPS, rng)}
+        if how == "end":
+            low, high = pick((low, high), rng), nudged(pick((low, high), rng), 0, self.last, rng)
+        elif how == "range":
+            low, high = rng.integers(self.last + 1, size=2).tolist()
+        elif how == "shift":
+            step = nudged(low, 0, self.last - high + low, rng) - low
+            low, high = low + step, high + step
+        else:
+            low = high = int(rng.integers(self.last + 1))
+        return block | {"low": min(low, high), "high": max(low, high)}
+
+    def changes(self, instance: Instance) -> dict[str, Any]:
+        target, rng = self.recipes.mask(instance["target"]), np.random.default_rng(instance["seed"])
+        blocks = instance["blocks"]
+        items = np.concatenate([_items(block, target, rng) for block in blocks])
+        flips = np.concatenate([np.full(block["rounds"], block["flip"]) for block in blocks])
+        labels = target[items] ^ (rng.random(len(items)) < flips)
+        return {"stream": (items, labels.astype(int)), "target": None, "targets": None}
+
+    def key(self, instance: Instance) -> Hashable:
+        return hashlib.sha256(np.array(self.changes(instance)["stream"]).tobytes()).digest()
+
+    def describe(self, instance: Instance) -> str:
+        target = self.recipes.describe(instance["target"])
+        return f"The target is {target}. {super().describe(instance)}"
+
+    def goes_on(self, block: Block) -> bool:
+        return bool(block["order"] == ORDERS[0] or block["low"] == block["high"])
+
+    def words(self, block: Block, instance: Instance) -> str:
+        low, high, flip = block["low"], block["high"], block["flip"]
+        items = _pool(block, self.recipes.mask(instance["target"]))
+        among = f"the {block['kind']}items among" if len(items) <= high - low else "items"
+        words = (
+            f"item {items[0]}" if len(items) == 1 else f"{among} {low}..{high}, {block['order']}"
+        )
+        return words + (f", with {flip:.0%} of the labels flipped" if flip else "")
+
+    def minimax(self) -> float | None:
+        task = self.game.task
+        unit = self.game.loss_unit
+        plain = task.feedback == "apple" and not task.delay and not self.game.noise
+        if unit and plain and self.recipes.fixed is None:
+            with suppress(InputError):
+                return unit * minimax(task.hypotheses, task.horizon)
+        return None
+
+
+def _pool(block: Block, target: Mask) -> Array:
+    items = np.arange(block["low"], block["high"] + 1)
+    wanted = target[items] == (block["kind"] == "good ")
+    return items[wanted] if block["kind"] and wanted.any() else items
+
+
+def _items(block: Block, target: Mask, rng: np.random.Generator) -> Array:
+    items, rounds, order = _pool(block, target), block["rounds"], block["order"]
+    steps = np.arange(rounds)
+    places = steps * len(items) // rounds if order.startswith("sweep") else steps % len(items)
+    if order == ORDERS[0]:
+        places = rng.integers(len(items), size=rounds)
+    ordered: Array = items[places if order.endswith("up") else -1 - places]
+    return ordered

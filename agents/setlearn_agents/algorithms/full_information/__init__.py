@@ -1,0 +1,1 @@
+"""Full-information learners, to which sets and apples reduce."""

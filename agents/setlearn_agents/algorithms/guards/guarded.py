@@ -1,0 +1,158 @@
+"""Any agent, with a guarantee."""
+
+from typing import Any
+
+import numpy as np
+
+from setlearn_agents.algorithms.guards.base import Guard
+from setlearn_agents.algorithms.guards.leads import LeadGuard
+from setlearn_agents.algorithms.guards.loss_budget import LossBudget
+from setlearn_agents.algorithms.guards.mistake_budget import MistakeBudget
+from setlearn_agents.algorithms.guards.shield import Shield
+from setlearn_agents.algorithms.guards.shortfall import ShortfallGuard
+from setlearn_agents.core.agent import is_beneath, override_beneath, pass_override
+from setlearn_agents.core.agent_wrapper import AgentWrapper
+from setlearn_agents.core.env_wrappers import Env, Remembering
+from setlearn_gym import APPLES, SETS, InputError
+from setlearn_gym.checks import bits, flag
+from setlearn_gym.core.single import Step
+
+
+class Guarded(AgentWrapper):
+    """Follow an agent while that is safe, so that `bound()` holds whatever the agent does.
+
+    | Problem | `realizable` | Expected regret, at most |
+    |---|---|---|
+    | apples | True | the minimax value, where that can be found; else log₂ N + a fallback's bound |
+    | apples | False | 4 sqrt(T ln N) |
+    | sets | True | 3 ln T + 1 + the bound of `min-consistent` |
+    | sets | False | no proof; it hands over to `april` |
+
+    N is the size of the class. `reset` refuses unequal costs, a delay, one kind of draw alone, and
+    the variants of the set problem.
+
+    Args:
+        agent: Any agent for apples or sets. It is told of each action that is played in its place.
+        realizable: Whether to assume that some hypothesis is never wrong. The bound then holds only
+            where that is so.
+
+    Raises:
+        InputError: If `agent` lacks `reset`, `act` or `learn`.
+
+    Example:
+        >>> import gymnasium as gym
+        >>> from setlearn_agents import AlwaysZero, run_episode
+        >>> env = gym.make("AppleTasting-v0", n_items=16, horizon=50, target=range(16))
+        >>> guarded = Guarded(AlwaysZero(), realizable=True)
+        >>> run_episode(env, guarded, seed=0).mistakes <= guarded.bound() == 11
+        True
+    """
+
+    needs_plain_spaces = True
+    _in_round = _asked = False
+    _gated = False  # the agent has wrappers of its own, so the guard stands inside them
+
+    def __init__(self, agent: Any, realizable: bool = False) -> None:
+        super().__init__(agent)
+        self.realizable = flag("realizable", realizable)
+
+    # These two speak of the bound, which is the guard's.
+    needs_realizable = property(
+        lambda self: self.realizable, doc="Whether the bound assumes a realizable episode."
+    )
+    deterministic = property(
+        lambda self: self.guard.deterministic,
+        doc="Whether the guard is deterministic, so that its bound holds for adaptive adversaries.",
+    )
+
+    def wrap_env(self, env: Env) -> Env:
+        seen = super().wrap_env(gate := _Gate(env, self))
+        self._gated = seen is not gate
+        return seen if self._gated else env
+
+    def start(self) -> None:
+        task = self.task
+        if task.problem == APPLES:
+            exact = self.realizable and not task.delay and Shield.fits(task)
+            kind: type[Guard] = Shield if exact else MistakeBudget if self.realizable else LeadGuard
+        elif task.problem == SETS:
+            kind = LossBudget if self.realizable else ShortfallGuard
+        else:
+            raise InputError(f"Guarded plays {SETS} or {APPLES}, not {task.problem}")
+        self.guard = kind()
+        self.guard.reset(task, int(self.rng.integers(2**32)))
+
+    def act(self, observation: Any) -> Any:
+        self._in_round, self._asked = True, self._gated or self.guard.listens
+        proposal = self.agent.act(self._for_agent(observation)) if self._asked else None
+        if self._gated:
+            return proposal
+        action = self._review(observation, proposal)
+        # A set is only ever replaced by no longer asking for one.
+        if self.task.offers_items and action != proposal:
+            pass_override(self.agent, action)
+        return action
+
+    def override(self, action: Any) -> None:
+        self._check_override(action)
+        if self._asked:
+            pass_override(self.agent, action)
+        if not self._gated or is_beneath():  # or else the guard has yet to see the action
+            self.overridden |= pass_override(self.guard, action)
+
+    def learn(self, observation: Any, reward: float) -> None:
+        self._in_round = False
+        if not self._gated:
+            self.guard.learn(observation, reward)
+        if self._asked:
+            self.agent.learn(self._for_agent(observation), reward)
+
+    def bound(self) -> float | None:
+        """The guard's bound on the expected regret, or None once an override has voided it.
+
+        Raises:
+            InputError: If `reset` has not been called, since the bound depends on the task.
+        """
+        if "guard" not in vars(self):
+            raise InputError("Guarded.bound depends on the task, so call reset first")
+        return None if self.overridden or self.guard.overridden else self.guard.bound()
+
+    def _for_agent(self, observation: Any) -> Any:
+        return observation if self._gated else _copied(observation)
+
+    def _review(self, observation: Any, proposal: Any) -> Any:
+        if self.guard.listens:
+            shape = () if self.task.offers_items else (self.task.n_items,)
+            self.guard.proposal = bits("the guarded agent's action", proposal, shape)
+        return self.guard.act(observation)
+
+
+class _Gate(Remembering):
+    """The guard as a wrapper, where the agent's own wrappers hide the observations or actions."""
+
+    def __init__(self, env: Env, guarded: Guarded) -> None:
+        super().__init__(env)
+        self._guarded = guarded
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        observation, info = super().reset(seed=seed, options=options)
+        return _copied(observation), info
+
+    def step(self, action: Any) -> Step:
+        guarded = self._guarded
+        played = guarded._review(self.seen, action)
+        if not np.array_equal(played, action):
+            override_beneath(guarded.agent, played)
+        observation, reward, terminated, truncated, info = super().step(played)
+        guarded.guard.learn(observation, reward)
+        return _copied(observation), reward, terminated, truncated, info
+
+
+def _copied(observation: dict[str, Any]) -> dict[str, Any]:
+    """The agent gets its own observation, so that nothing it does to that misleads the guard."""
+    return {
+        key: value.copy() if isinstance(value, np.ndarray) else value
+        for key, value in observation.items()
+    }

@@ -1,0 +1,112 @@
+"""The instances of `PrecisionRecallSet-v0` that a search can try."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from setlearn_agents.algorithms.target_search import Recipes
+from setlearn_agents.core.search_space import Instance, Panel, SearchSpace, new_seed, panel, pick
+from setlearn_gym.checks import Mask, as_item_set, counted
+from setlearn_gym.envs import SetGame
+
+BINS = 100
+# The shares of the items inside a base set, and outside it, that are in the target.
+DENSITIES = ((1, 0), (1, 0.01), (1, 0.05), (1, 0.25), (0.5, 0), (0.7, 0.3))
+
+
+class Targets(SearchSpace):
+    """A base set, the target's density inside and outside it, and the share that is available.
+
+    If the caller fixed the target, the two densities give way to `noise`.
+    """
+
+    game: SetGame
+
+    def __init__(self, game: SetGame, arguments: Mapping[str, Any], realizable: bool) -> None:
+        super().__init__(game, arguments, realizable)
+        self.recipes, self.ceiling = Recipes(game, realizable), game.task.horizon
+        self.genes = [] if "available" in self.given else ["available"]
+        if not (realizable or "noise" in self.given):
+            self.genes += ["inside", "outside"] if self.recipes.fixed is None else ["noise"]
+
+    def battery(self, rng: np.random.Generator) -> list[Instance]:
+        strays: list[Instance] = [{}]
+        if "inside" in self.genes:
+            strays = [{"inside": inside, "outside": outside} for inside, outside in DENSITIES]
+        if "noise" in self.genes:
+            strays = [{"noise": noise} for noise in (0, 0.01, 0.05, 0.25, 0.5)]
+        plain = {"available": 1, "inside": 1, "outside": 0, "noise": 0, "seed": new_seed(rng)}
+        bases = self.recipes.battery(rng, 120 // len(strays) if self.realizable else 12)
+        found = [plain | {"base": base} | stray for base, stray in product(bases, strays)]
+        return found + [
+            each | {"available": 0.3} for each in found[::7] if "available" in self.genes
+        ]
+
+    def mutate(self, instance: Instance, rng: np.random.Generator) -> Instance:
+        gene = pick(["base", "base", "seed", *self.genes, *self.genes], rng)
+        if gene == "base":
+            return instance | {gene: self.recipes.mutate(instance[gene], rng)}
+        if gene == "seed":
+            return instance | {gene: new_seed(rng)}
+        # A step on the scale of log odds reaches both rare strays and rare gaps.
+        rare = 0.5 / max(2, self.game.n_items)
+        share = min(max(instance[gene], rare), 1 - rare)
+        odds = share / (1 - share) * np.exp(rng.normal(0, pick((0.5, 2), rng)))
+        return instance | {gene: float(odds / (1 + odds)) if rng.random() < 0.9 else round(share)}
+
+    def changes(self, instance: Instance) -> dict[str, Any]:
+        target, available = self._masks(instance)
+        found: dict[str, Any] = {"targets": None, "target": as_item_set(target)}
+        if (table := self.game.table) is not None:
+            name = f"{table.name} with other labels"
+            found = {"data": replace(table, labels=target, name=name, notes=(), warnings=())}
+        if "available" in self.genes and not available.all():
+            found["available"] = as_item_set(available)
+        return found | ({"noise": instance["noise"]} if instance["noise"] else {})
+
+    def _masks(self, instance: Instance) -> tuple[Mask, Mask]:
+        base, available = self.recipes.mask(instance["base"]), self.game.available
+        coins = np.random.default_rng(instance["seed"]).random((2, len(base)))
+        target = coins[0] < np.where(base, instance["inside"], instance["outside"])
+        if "available" in self.genes:
+            available = (coins[1] < instance["available"]) | (coins[1] == coins[1].min())
+            available |= target & (self.recipes.fixed is not None)
+        return target & available, available
+
+    def describe(self, instance: Instance) -> str:
+        (target, available), base = self._masks(instance), self.recipes.mask(instance["base"])
+        words = f"The target is {self.recipes.describe(instance['base'])}"
+        if gaps := np.count_nonzero(base & available & ~target):
+            words += f", less {gaps:,} of its {np.count_nonzero(base & available):,} items"
+        if strays := int(np.count_nonzero(target & ~base)):
+            words += f", and {counted(strays, 'stray item')}"
+        if not available.all():
+            words += f"; {available.sum():,} of the {len(available):,} items are available"
+            if base.any() and not target.any():
+                words += ", and none of the target's, which makes it empty"
+        if instance["noise"]:
+            words += f"; the noise is {instance['noise']:.2g}"
+        return words + "."
+
+    def sketch(self, game: SetGame, truth: Mask, rounds: Mapping[int, Any]) -> list[Panel]:
+        best, later = game.comparators(truth).members[0], list(rounds.values())[len(rounds) // 2 :]
+        items, axis = np.flatnonzero(game.available), "available items"
+        if np.count_nonzero(np.diff(best[items])) > 2:
+            items = items[np.argsort(~best[items], kind="stable")]
+            axis += ", those of the best hypothesis first"
+        bins = np.array_split(items, min(BINS, len(items)))
+        starts = np.cumsum([0, *map(len, bins[:-1])])
+        played = np.mean([each.action for each in later], axis=0)
+        shares = {"target": truth[0], "best hypothesis": best, "played in the second half": played}
+        by_item = {name: [starts, [of[b].mean() for b in bins]] for name, of in shares.items()}
+        by_round = {
+            name: [list(rounds), [each.info[name] for each in rounds.values()]]
+            for name in ("precision", "recall")
+        }
+        return [
+            panel(axis, "share", by_item, True),
+            panel("round", "score of its play", by_round, True),
+        ]

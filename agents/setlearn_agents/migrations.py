@@ -1,0 +1,164 @@
+"""Where pickled classes have moved, and how their old state is upgraded.
+
+A pickle names each class by its module. `install` makes the modules of earlier releases findable,
+and gives each class whose state has changed a step that brings it up to date.
+"""
+
+import importlib
+import pickletools
+import sys
+from collections.abc import Mapping
+from functools import partial
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
+from types import ModuleType, SimpleNamespace
+from typing import Any
+
+from setlearn_agents.algorithms.apples.exp4at_cover import EXP4ATCover
+from setlearn_agents.algorithms.apples.optimistic_logistic import OptimisticLogistic
+from setlearn_agents.algorithms.sets.april import APRIL
+from setlearn_agents.algorithms.sets.april_estimates import Estimates
+from setlearn_agents.algorithms.sets.exp3 import EXP3
+from setlearn_gym.migrations import after_loading
+
+PACKAGE = "setlearn_agents."
+# Each released module or folder, and where it is now. The longest match counts.
+MOVED = {
+    "agent": "core.agent",
+    "agent_wrapper": "core.agent_wrapper",
+    "apple": "algorithms.apples",
+    "apple.line_up": "algorithms.apples.defaults",
+    "apple.probing": "algorithms.apples.forced_exploration",
+    "bayes": "algorithms.bayes",
+    "chance": "algorithms.uniform",
+    "claims.instances": "instances.hard",
+    "driver": "core.driver",
+    "function_agent": "core.function_agent",
+    "graphs": "algorithms.graphs",
+    "graphs.line_up": "algorithms.graphs.defaults",
+    "guards": "algorithms.guards",
+    "line_up": "core.line_up",
+    "online": "algorithms.full_information",
+    "online.gauge": "algorithms.full_information.dimension",
+    "params": "core.params",
+    "prior": "algorithms.bayes_prior",
+    "recipes": "algorithms.target_search",
+    "report": "study.report",
+    "report.cost_report": "output.cost_report",
+    "report.figures": "output.figures",
+    "search_space": "core.search_space",
+    "sets": "algorithms.sets",
+    "sets.april_stages": "algorithms.sets.april_estimates",
+    "sets.line_up": "algorithms.sets.defaults",
+    "solver": "algorithms.solver",
+    "store": "study.store",
+    "users": "algorithms.users",
+    "users.line_up": "algorithms.users.defaults",
+    "wrapping": "core.env_wrappers",
+}
+# What stands for a class that has another name now, or is gone.
+RENAMED = {
+    "sets.april_stages.Refining": SimpleNamespace,
+    "sets.april_stages.Screening": SimpleNamespace,
+}
+# Two releases had these classes in different modules. Keys follow the later one.
+_TWICE = ("claims.instances", "sets.april_stages")
+_RELEASED = {now: then for then, now in MOVED.items() if then not in _TWICE}
+
+
+def install() -> None:
+    """Let `pickle` open what earlier releases wrote."""
+    sys.meta_path.append(_ReleasedModules())
+    after_loading(APRIL, _merge_stages)
+    after_loading(EXP3, _build_sum_tree)
+    after_loading(EXP4ATCover, _list_states)
+    after_loading(OptimisticLogistic, _note_teaching)
+
+
+def released_name(module: str) -> str:
+    """The name by which the keys of stored runs know a module, so that a move changes no key.
+
+    >>> released_name("setlearn_agents.algorithms.apples.exp4at")
+    'setlearn_agents.apple.exp4at'
+    """
+    return _translate(module, _RELEASED) or module
+
+
+def with_released_names(pickled: bytes) -> bytes:
+    """The bytes that a pickle had before its modules moved, for the same reason."""
+    result = bytearray(pickled)
+    grown = 0
+    frame = None
+    for opcode, value, position in pickletools.genops(pickled):
+        start = (position or 0) + grown + 1
+        if opcode.name == "FRAME":
+            frame = slice(start, start + 8)
+        elif opcode.name == "SHORT_BINUNICODE" and frame and str(value).startswith(PACKAGE):
+            name = released_name(str(value)).encode()
+            change = len(name) - result[start]
+            result[start : start + 1 + result[start]] = bytes([len(name)]) + name
+            result[frame] = (int.from_bytes(result[frame], "little") + change).to_bytes(8, "little")
+            grown += change
+    return bytes(result)
+
+
+def _translate(module: str, table: Mapping[str, str]) -> str | None:
+    if not module.startswith(PACKAGE):
+        return None
+    parts = module.removeprefix(PACKAGE).split(".")
+    for length in range(len(parts), 0, -1):
+        head = ".".join(parts[:length])
+        if head in table:
+            return PACKAGE + ".".join([table[head], *parts[length:]])
+    return None
+
+
+class _ReleasedModules(MetaPathFinder, Loader):
+    """Makes a module that has moved, when a pickle asks for it."""
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        home = _translate(name, MOVED)
+        if home is None:
+            return None
+        return ModuleSpec(name, self, loader_state=home, is_package=True)
+
+    def exec_module(self, module: ModuleType) -> None:
+        assert module.__spec__
+        home = importlib.import_module(module.__spec__.loader_state)
+        vars(module)["__getattr__"] = partial(_find, module.__name__, home)
+
+
+def _find(module: str, home: ModuleType, name: str) -> Any:
+    return RENAMED.get(f"{module.removeprefix(PACKAGE)}.{name}") or getattr(home, name)
+
+
+def _merge_stages(agent: Any) -> None:
+    """Release 0.1 kept APRIL's state in one object for each stage."""
+    if not isinstance(getattr(agent, "stage", None), SimpleNamespace):
+        return
+    stage = vars(agent.stage)
+    agent.stage = stage.get("stage", 3)
+    agent.estimates = Estimates(agent.task, agent.first_alpha, agent.lengths[0])
+    for name in stage.keys() & vars(agent.estimates).keys():
+        setattr(agent.estimates, name, stage[name])
+
+
+def _build_sum_tree(agent: Any) -> None:
+    """Release 0.1 drew from the log weights themselves."""
+    if hasattr(agent, "log_weights") and not hasattr(agent, "_weights"):
+        agent._rescale()
+
+
+def _list_states(agent: Any) -> None:
+    """Release 0.1 kept a dictionary of log weights, and split its states after the label."""
+    if isinstance(getattr(agent, "log_weights", None), dict):
+        agent._take_up(agent.log_weights)
+        if hasattr(agent, "_item"):  # if that round is over, this splits nothing
+            agent._branch(agent._item)
+
+
+def _note_teaching(agent: Any) -> None:
+    """Release 0.1 recorded neither its exploration nor a call of `observe`."""
+    if hasattr(agent, "belief") and "_taught" not in vars(agent):
+        agent._taught = not hasattr(agent, "task") and bool(agent.belief.mean.any())
+        agent.explored = getattr(agent, "explored", bytearray())

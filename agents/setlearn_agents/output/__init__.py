@@ -1,0 +1,1 @@
+"""Pages, drawing, text, the cost report and atomic files, for every tool that reports."""

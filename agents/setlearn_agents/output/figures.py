@@ -1,0 +1,80 @@
+"""Numbers as a report writes them."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+ROUNDING = 1e-9
+SIGNIFICANT = 3
+MOST_SIGNIFICANT = 8
+
+
+class Estimate(NamedTuple):
+    """`reach` is half the width of the interval: NaN for one seed, or if several `agree`."""
+
+    mean: float
+    reach: float
+    agree: bool = False
+
+    @property
+    def low(self) -> float:
+        return self.mean - self.reach
+
+    @property
+    def high(self) -> float:
+        return self.mean + self.reach
+
+
+@dataclass(frozen=True)
+class Figures:
+    """All the figures of one table have at least these `decimals`."""
+
+    decimals: int = 0
+
+    @classmethod
+    def apart(cls, values: Iterable[float]) -> "Figures":
+        """With three digits of the largest value, and as many more as tell the values apart.
+
+        >>> [Figures.apart(values)(values[0]) for values in ([14.11, 14.13], [2e-4, 3e-3], [5, 9])]
+        ['14.11', '0.00020', '5.00']
+        """
+        ordered = sorted(value for value in values if math.isfinite(value))
+        if not (largest := max(map(abs, ordered), default=0)):
+            return cls()
+        first = -1 - math.floor(math.log10(largest))
+        pairs = [pair for pair in pairwise(ordered) if pair[1] - pair[0] > ROUNDING * largest]
+        for digits in range(SIGNIFICANT, MOST_SIGNIFICANT + 1):
+            figures = cls(max(0, first + digits))
+            if all(figures.rounded(one) != figures.rounded(other) for one, other in pairs):
+                break
+        return figures
+
+    def rounded(self, value: float) -> float:
+        return round(value, self._decimals(value)) + 0.0  # adding 0.0 turns -0.0 to 0.0
+
+    def __call__(self, value: float | None, signed: bool = False) -> str:
+        if value is None or math.isnan(value):
+            return ""
+        return f"{self.rounded(value):{'+' if signed else ''},.{self._decimals(value)}f}"
+
+    def interval(self, found: Estimate) -> str:
+        if found.reach == 0:
+            return "exact"
+        if math.isfinite(found.reach):
+            return f"{self(found.low)} to {self(found.high)}"
+        return "seeds agree" if found.agree else "one seed"
+
+    def with_reach(self, found: Estimate, signed: bool = False) -> str:
+        if not 0 < found.reach < math.inf:
+            return self(found.mean, signed)
+        decimals = self._decimals(max(abs(found.mean), found.reach))
+        mean = round(found.mean, decimals) + 0.0
+        return f"{mean:{'+' if signed else ''},.{decimals}f} ± {found.reach:,.{decimals}f}"
+
+    def _decimals(self, value: float) -> int:
+        return max(self.decimals, int(abs(value) < 10) + (abs(value) < 10_000))
+
+
+figure = Figures()

@@ -1,1 +1,0 @@
-"""What runs add up to: tables, plots and the page."""

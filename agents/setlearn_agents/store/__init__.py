@@ -1,1 +1,0 @@
-"""What a study keeps on disk: keys, records and atomic files."""

@@ -1,0 +1,92 @@
+"""A call of `compare` as Python that repeats it."""
+
+import math
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+import setlearn_agents
+from setlearn_agents.core.params import (
+    Parameterized,
+    attributes_named_by_arguments,
+    without_defaults,
+)
+from setlearn_agents.study.store.fingerprint import Fingerprint
+from setlearn_gym import Table
+from setlearn_gym.data import BUNDLED, as_table
+
+MAX_VALUES = 10_000
+
+
+def made_with(value: Any) -> dict[str, Any] | None:
+    """Its arguments other than the defaults; None unless they make an equal object."""
+    with suppress(Exception):  # whatever a user's class raises
+        ours = isinstance(value, Parameterized)
+        params = value.get_params() if ours else attributes_named_by_arguments(value)
+        if Fingerprint(type(value)(**params)).text == Fingerprint(value).text:
+            return without_defaults(type(value), params)
+    return None
+
+
+class _Speller:
+    def __init__(self) -> None:
+        self.imports: set[str] = set()
+        self.lacking: dict[str, None] = {}
+
+    def call(self, function: Any, /, *values: Any, **named: Any) -> str:
+        parts = [*map(self.spell, values), *(f"{k}={self.spell(v)}" for k, v in named.items())]
+        return f"{self.spell(function)}({', '.join(parts)})"
+
+    def spell(self, value: Any) -> str:
+        if isinstance(value, np.generic | np.ndarray) and value.size <= MAX_VALUES:
+            value = value.tolist()
+        if isinstance(value, float) and not math.isfinite(value):
+            return f"float('{value}')"
+        if value is None or isinstance(value, str | int | float | range):
+            return repr(value)
+        if isinstance(value, PurePath):
+            return repr(str(value))
+        if isinstance(value, Mapping):
+            pairs = (f"{self.spell(key)}: {self.spell(part)}" for key, part in value.items())
+            return "{" + ", ".join(pairs) + "}"
+        if isinstance(value, list | tuple | set | frozenset) and len(value) <= MAX_VALUES:
+            return f"[{', '.join(map(self.spell, value))}]"
+        if isinstance(value, Table):
+            bundled = value.name in BUNDLED and as_table(value.name).digest == value.digest
+            return repr(value.name) if bundled else self._lack(f"the table {value.name}")
+        if isinstance(value, partial):
+            return self.call(partial, value.func, *value.args, **value.keywords)
+        if hasattr(value, "__qualname__"):
+            return self._name(value)
+        if (arguments := made_with(value)) is not None:
+            return self.call(type(value), **arguments)
+        return self._lack(f"the {type(value).__name__}")
+
+    def _name(self, value: Any) -> str:
+        module, name = getattr(value, "__module__", None), value.__qualname__
+        if name in setlearn_agents.__all__ and getattr(setlearn_agents, name) is value:
+            return f"setlearn_agents.{name}"
+        if module == "__main__" or getattr(sys.modules.get(str(module)), name, None) is not value:
+            self.lacking[name] = None
+            return str(name)
+        self.imports.add(str(module))
+        return f"{module}.{name}"
+
+    def _lack(self, what: str) -> str:
+        self.lacking[what] = None
+        return f"<{what}>"
+
+
+def spell_call(function: Any, /, *values: Any, **named: Any) -> str:
+    """If only the script that made the call can repeat it, a comment comes first and says why."""
+    speller = _Speller()
+    call = speller.call(function, *values, **named)
+    lines = [f"import {module}" for module in sorted(speller.imports)]
+    if speller.lacking:
+        lines.insert(0, f"# It needs the script that made {', '.join(speller.lacking)}.")
+    return "\n".join([*lines, call])

@@ -1,0 +1,1 @@
+"""What a study's runs add up to: tables, plots and the page."""

@@ -1,0 +1,48 @@
+"""Whether a stored run is whole. Damage can leave a file that is still JSON."""
+
+from dataclasses import fields
+from typing import Any
+
+from setlearn_agents.study.store.records import PRETRAINED, Run
+
+DAMAGE = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
+_OPTIONAL = {"loss_unit", "inputs", "account", "metrics", "attempt"}
+
+
+def read_run(stored: dict[str, Any]) -> Run:
+    """It raises one of `DAMAGE` if the run is not whole."""
+    run = Run(**stored)
+    texts: list[Any] = [
+        run.key,
+        run.kind,
+        run.attempt,
+        *run.notes,
+        *run.headings.values(),
+        *run.versions.values(),
+    ]
+    numbers: list[Any] = [run.seconds, run.loss_unit, *run.counts.values(), *run.curve, *run.rounds]
+    numbers += run.metrics.values()
+    texts += [*run.inputs.keys(), run.error or ""]
+    if not run.error:
+        texts += [run.comparator, run.score_format.format(run.best_score)]
+        numbers += [run.regret, run.best_score, run.bound or 0]
+        numbers += [run.training_steps] if run.kind == PRETRAINED else []
+        if not len(run.curve) == len(run.rounds) > 0:
+            raise ValueError("its curve is cut")
+    if (account := run.account) is not None:
+        numbers += [account[key] for key in ("lost", "accept_all", "refuse_all")]
+        numbers += [account.get(key, 0) for key in ("explored", "exploring_cost")]
+        numbers += [
+            n for pair in zip(account["ends"], account["accepts"], strict=True) for n in pair
+        ]
+        for effect in account["effects"]:
+            texts.append(effect["column"])
+            numbers += [p for _, p in zip(effect["values"], effect["chances"], strict=True)]
+    if {*map(type, texts)} - {str} or {*map(type, numbers)} - {int, float}:
+        raise TypeError("a field is of the wrong kind")
+    return run
+
+
+def lacking(stored: dict[str, Any]) -> set[str]:
+    """The fields of today's format that it does not have."""
+    return {field.name for field in fields(Run)} - stored.keys() - _OPTIONAL
