@@ -38,16 +38,20 @@ def changed_info(key: str, names: str) -> InputError:
 
 
 def outermost(wrapper: gym.Wrapper[Any, Any, Any, Any]) -> Any:
-    """The outermost wrapper whose call has reached this one.
+    """The outermost wrapper whose `reset` or `step` has called this one.
 
-    Gymnasium tells a wrapper nothing of those around it, but their calls are on the stack.
+    A `TimeLimit` outside changes the comparator of every round, and ends the episode only after
+    the last `info` has left. Gymnasium tells a wrapper nothing of those around it, so their calls
+    on the stack are the one place where such a limit can be seen in time.
     """
     found: Any = wrapper
     frame = inspect.currentframe()
-    while frame := frame and frame.f_back:
-        caller = frame.f_locals.get("self") if frame.f_code.co_name in ("reset", "step") else None
-        if any(layer is found for layer in layers(caller)):
-            found = caller
+    while frame is not None:
+        if frame.f_code.co_name in ("reset", "step"):
+            caller = frame.f_locals.get("self")
+            if any(layer is found for layer in layers(caller)):
+                found = caller
+        frame = frame.f_back
     return found
 
 

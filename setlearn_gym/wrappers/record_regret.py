@@ -77,38 +77,58 @@ class RecordRegret(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
         try:
-            ledger, now = self._ledger, self._round
+            ledger = self._ledger
         except AttributeError:
             raise gym.error.ResetNeeded("step() came before RecordRegret's first reset()") from None
+        now = self._round
         observation, reward, terminated, truncated, info = self.env.step(action)
         if ledger.watched or terminated or truncated or not now + 1 == ledger.rounds < self._length:
-            self._catch_up(info, terminated or truncated)
-        else:  # one round in the middle, as in most steps
+            self._record(info, terminated or truncated)
+        else:  # `_count` for one round in the middle: most steps are such, and a call is slow
             self._regret += ledger.losses.item(now) - self._best_losses.item(now)
             self._round = now + 1
         info["regret"] = self._regret
         return observation, reward, terminated, truncated, info
 
-    def _catch_up(self, info: dict[str, Any], ended: bool) -> None:
+    def _record(self, info: dict[str, Any], ended: bool) -> None:
+        """Count a step in which a wrapper inside may have played several rounds, or none."""
         if self._inner.ledger is not self._ledger and not ended:  # a wrapper inside has reset
             self._begin()
-        ledger, counted = self._ledger, self._round
-        if ledger.rounds < self._inner.round:
+        played = self._ledger.rounds - self._round
+        self._check_ledger(info, played)
+        self._correct_length(ended)
+        if self._ledger.rounds == self._length:
+            self._finish(played)
+        elif self._ledger.truth_follows_play(thorough=False):
+            self._count_against_leader()
+        else:
+            self._count()
+
+    def _check_ledger(self, info: dict[str, Any], played: int) -> None:
+        """Refuse a ledger that lacks a round, or that a wrapper's `info` contradicts."""
+        if self._ledger.rounds < self._inner.round:
             name = type(self._inner).__name__
             raise InputError(f"{name}.step must pass each round's info to self.ledger.enter")
-        if self._foreign and ledger.rounds == counted + 1 and self._inner.ledger is ledger:
-            self._check_untouched(info)
-        if ledger.rounds != self._length and (ended or ledger.rounds > self._length):
-            self._plan(ledger.rounds if ended else len(ledger.losses))
-        over = ledger.rounds == self._length
-        if not ledger.truth_follows_play(thorough=over):
-            self._count()
-        elif over:
+        if not self._foreign or played != 1 or self._inner.ledger is not self._ledger:
+            return
+        for key, value in self._ledger.latest.items():
+            shown = info.get(key, value)
+            if isinstance(value, Real) and not math.isclose(shown, value, rel_tol=1e-6):
+                raise changed_info(key, self._foreign)
+
+    def _correct_length(self, ended: bool) -> None:
+        """Plan again if the episode has ended early, or has outlasted its plan."""
+        rounds = self._ledger.rounds
+        if ended and rounds != self._length:
+            self._plan(rounds)
+        elif rounds > self._length:
+            self._plan(len(self._ledger.losses))
+
+    def _finish(self, played: int) -> None:
+        if self._ledger.truth_follows_play():  # only now is its comparator known
             self._plan(self._length)
-            self._count()
-        else:
-            self._count_against_leader()
-        if over and (counted < ledger.rounds or not self._kept):
+        self._count()
+        if played > 0 or not self._kept:
             self._kept = True
             self.episodes.append(self.so_far())
 
@@ -120,7 +140,7 @@ class RecordRegret(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
         ledger = self._ledger
         if self._best_losses is None:
             self._find_comparator()
-        while self._round < ledger.rounds:  # a wrapper inside may play several, or none
+        while self._round < ledger.rounds:
             self._regret += ledger.losses.item(self._round) - self._best_losses.item(self._round)
             self._round += 1
 
@@ -171,10 +191,3 @@ class RecordRegret(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
         self._length, self._round, self._regret = length, 0, 0.0
         with suppress(AttributeError):  # vars(self) would slow every later access
             del self.best_hypothesis
-
-    def _check_untouched(self, info: dict[str, Any]) -> None:
-        for key, value in self._ledger.latest.items():
-            if isinstance(value, Real) and not math.isclose(
-                info.get(key, value), value, rel_tol=1e-6
-            ):
-                raise changed_info(key, self._foreign)
