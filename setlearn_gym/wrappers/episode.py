@@ -9,7 +9,21 @@ from setlearn_gym.core.deferred import comparator_of, finished
 from setlearn_gym.core.ledger import Ledger
 
 
-@dataclass(frozen=True, eq=False)
+class _FinishedWhenRead:
+    """The field of a comparator. For many users, its first read finds those who never came."""
+
+    def __get__(self, episode: Any, owner: type) -> Any:
+        if episode is None:
+            raise AttributeError  # so the dataclass gives the field no default
+        fields = vars(episode)
+        fields["best_hypothesis"] = finished(fields["best_hypothesis"])
+        return fields["best_hypothesis"]
+
+    def __set__(self, episode: Any, best: Any) -> None:
+        vars(episode)["best_hypothesis"] = best
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Episode:
     """The record of one episode: its regret, its comparator and its counts.
 
@@ -32,15 +46,15 @@ class Episode:
     """
 
     regret: float
-    regret_curve: Array = field(repr=False)
-    best_hypothesis: Any = field(repr=False)
-    best_score: float
+    regret_curve: Array
+    best_hypothesis: _FinishedWhenRead = _FinishedWhenRead()
+    best_score: float  # type: ignore[misc]  # the field above has no default
     mistakes: int | None = None
     false_positives: int | None = None
     false_negatives: int | None = None
-    counts: dict[str, int] = field(default_factory=dict, repr=False)
-    traces: dict[str, Array] = field(default_factory=dict, repr=False)
-    truth_follows_play: bool = field(default=False, repr=False)
+    counts: dict[str, int] = field(default_factory=dict)
+    traces: dict[str, Array] = field(default_factory=dict)
+    truth_follows_play: bool = False
 
     def describe_comparator(self, game: Game) -> str:
         """Put `best_hypothesis` in words, without a search for those of users who never came.
@@ -53,23 +67,13 @@ class Episode:
         """
         return str(game.describe(vars(self)["best_hypothesis"]))
 
+    def __repr__(self) -> str:
+        shown = ("regret", "best_score", "mistakes", "false_positives", "false_negatives")
+        return f"Episode({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
+
     def __getstate__(self) -> dict[str, Any]:
         # A deferred comparator holds its game, which need not pickle.
         return vars(self) | {"best_hypothesis": self.best_hypothesis}
-
-
-def _read_best(episode: Episode) -> Any:
-    """The comparator. For many users, the first read finds those of the users who never came."""
-    best = vars(episode)["best_hypothesis"] = finished(vars(episode)["best_hypothesis"])
-    return best
-
-
-def _keep_best(episode: Episode, best: Any) -> None:
-    vars(episode)["best_hypothesis"] = best
-
-
-# In the class's body, the dataclass would take the property for the field's default.
-Episode.best_hypothesis = property(_read_best, _keep_best)
 
 
 def finish(ledger: Ledger, best: Comparators, copy: int, losses: Array) -> Episode:
