@@ -6,25 +6,51 @@ from typing import Any
 
 from setlearn_gym import task
 from setlearn_gym.core import evidence
+from setlearn_gym.envs import AppleTastingBatch, AppleTastingEnv
+from setlearn_gym.envs.apples import delay
 from setlearn_gym.envs.apples.task import AppleTask
 from setlearn_gym.envs.sets.task import SetTask
 
 Upgrade = Callable[[Any], None]
 
 
+def install() -> None:
+    """Let `pickle` open what earlier releases wrote."""
+    sys.modules["setlearn_gym.envs.evidence"] = evidence
+    vars(task).update(SetTask=SetTask, AppleTask=AppleTask)
+    vars(delay).update(Owed=delay.Pending)
+    after_loading(AppleTastingBatch, renamed(_owed="_pending"))
+    after_loading(AppleTastingEnv, _note_variants, renamed(_owed="_pending"))
+
+
 def after_loading(kind: Any, *upgrades: Upgrade) -> None:
     """Run these on each loaded object of a class. Each must leave today's state as it is."""
 
-    def set_state(self: Any, state: dict[str, Any]) -> None:
-        for name, value in state.items():  # vars(self) would slow every later access
-            object.__setattr__(self, name, value)
+    def set_state(self: Any, state: Any) -> None:
+        attributes, slots = state if isinstance(state, tuple) else (state, {})
+        for name, value in (attributes or {}).items():
+            vars(self)[sys.intern(name)] = value
+        for name, value in slots.items():  # of a user's subclass
+            setattr(self, name, value)
         for upgrade in upgrades:
             upgrade(self)
 
     kind.__setstate__ = set_state
 
 
-def install() -> None:
-    """Let `pickle` open what earlier releases wrote."""
-    sys.modules["setlearn_gym.envs.evidence"] = evidence
-    vars(task).update(SetTask=SetTask, AppleTask=AppleTask)
+def renamed(**names: str) -> Upgrade:
+    """Give each of these attributes its name of today."""
+
+    def upgrade(loaded: Any) -> None:
+        state = vars(loaded)
+        for then, now in names.items():
+            if then in state:
+                state[now] = state.pop(then)
+
+    return upgrade
+
+
+def _note_variants(env: Any) -> None:
+    """Up to release 0.3, every variant of the game had a queue of labels, and only those."""
+    if "_owed" in vars(env):
+        env._plain = False

@@ -8,7 +8,7 @@ from setlearn_gym.checks import Array, bits
 from setlearn_gym.core.arguments import Arguments, describes_arguments, takes
 from setlearn_gym.core.batch import Batch, BatchEnv
 from setlearn_gym.core.scene import RENDER_MODES
-from setlearn_gym.envs.apples.delay import Owed
+from setlearn_gym.envs.apples.delay import Pending
 from setlearn_gym.envs.apples.game import AppleGame
 from setlearn_gym.task import NO_LABEL
 
@@ -50,7 +50,7 @@ class AppleTastingBatch(BatchEnv):
         self._shown, self._rewards, self._losses = map(np.array, zip(*outcomes, strict=True))
 
     def begin(self) -> Batch:
-        self._owed = Owed(self.task.delay)
+        self._pending = Pending(self.task.delay)
         return self._observe(0, np.full(self.num_envs, NO_LABEL))
 
     def play(self, actions: Any) -> tuple[Batch, Array, Batch]:
@@ -65,7 +65,8 @@ class AppleTastingBatch(BatchEnv):
             items = self.truth.items[self.round]
             rewards, losses = self.game.earnings(items, accepts, labels.view(bool))
         if self.task.delay:
-            shown, rewards = self._owed.settle(shown, rewards, self.round + 1 == self.task.horizon)
+            last = self.round + 1 == self.task.horizon
+            shown, rewards = self._pending.exchange(shown, rewards, last)
         observations = self._observe(min(self.round + 1, self.task.horizon - 1), shown)
         return observations, rewards, {"label": labels.astype(np.int64), "loss": losses}
 

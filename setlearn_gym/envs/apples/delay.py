@@ -6,14 +6,14 @@ from typing import Any
 from setlearn_gym.task import NO_LABEL
 
 
-class Owed:
+class Pending:
     """The pending labels and rewards of one episode, in a single or a vector environment."""
 
     def __init__(self, delay: int) -> None:
         self.delay = delay
         self.waiting: deque[tuple[Any, Any]] = deque()
 
-    def settle(self, shown: Any, reward: Any, last: bool) -> tuple[Any, Any]:
+    def exchange(self, shown: Any, reward: Any, last: bool) -> tuple[Any, Any]:
         """Take in this round's label and reward, and give out those that are due.
 
         A reward waits with its label, which it would tell. The `last` round pays all that is left.
@@ -22,5 +22,8 @@ class Owed:
         if len(self.waiting) > self.delay:
             shown, reward = self.waiting.popleft()
         else:
-            shown, reward = 0 * shown + NO_LABEL, 0.0 * abs(reward)  # -0.0 would tell the label
-        return shown, sum((late for _, late in self.waiting), reward) if last else reward
+            shown = 0 * shown + NO_LABEL
+            reward = 0.0 * abs(reward)  # -0.0 would tell the label
+        if last:
+            reward = sum((late for _, late in self.waiting), reward)
+        return shown, reward

@@ -10,8 +10,9 @@ from setlearn_gym.core.item_game import TYPED_AS
 from setlearn_gym.core.scene import RENDER_MODES
 from setlearn_gym.core.single import SingleEnv, Step
 from setlearn_gym.envs.apples.adversary import Opponent
-from setlearn_gym.envs.apples.delay import Owed
+from setlearn_gym.envs.apples.delay import Pending
 from setlearn_gym.envs.apples.game import AppleGame
+from setlearn_gym.envs.apples.task import AppleTask
 from setlearn_gym.task import NO_LABEL
 
 
@@ -62,8 +63,9 @@ class AppleTastingEnv(SingleEnv):
     """
 
     game: AppleGame
+    task: AppleTask
     fixed_truth = True
-    _owed: Owed | None = None
+    _plain = True  # no delay, adversary or costs by item; one test then spares each step three
     _opponent: Opponent | None = None
     metadata = SingleEnv.metadata | {"render_modes": RENDER_MODES}
     typed_as = TYPED_AS | {"costs": "costs", "history": "rows"}
@@ -75,15 +77,17 @@ class AppleTastingEnv(SingleEnv):
         self._outcomes = dict(enumerate(self.game.outcomes))
 
     def begin(self) -> dict[str, Any]:
-        self.items, self.labels = self.truth.items[:, 0], self.truth.labels[:, 0].view("u1")
-        if (adversary := self.game.adversary) is not None:
+        self.items = self.truth.items[:, 0]
+        self.labels = self.truth.labels[:, 0].view("u1")
+        if self.game.adversary is not None:
             flips = self.game.flip(self.np_random, np.zeros(self._horizon, dtype=bool))
-            self._opponent = Opponent(adversary, self.game.n_items, flips, self.np_random)
+            self._opponent = Opponent(self.game.adversary, self.game.n_items, flips, self.np_random)
             self.round = self._horizon  # if it fails, there is no episode to step in
             self._opponent.choose(self.truth, 0)
             self.round = 0
-        if self.task.delay or self.game.item_costs is not None or self._opponent:
-            self._owed = Owed(self.task.delay)
+        if self.task.delay:
+            self._pending = Pending(self.task.delay)
+        self._plain = not (self.task.delay or self._opponent or self.game.item_costs is not None)
         return self.game.observation(self.items.item(0), NO_LABEL)
 
     def step(self, action: Any) -> Step:
@@ -99,13 +103,15 @@ class AppleTastingEnv(SingleEnv):
 
         following = now + 1
         over = following == self._horizon
-        if self._owed:  # all that the plain game does without
+        if not self._plain:
             if self._opponent and not over:  # first, so that an error leaves the round unplayed
                 chosen = self._opponent.choose(self.truth, following, bool(action))
                 self.items[following], self.labels[following] = chosen  # no views after a deepcopy
-            costs = map(float, self.game.costs_of(self.items.item(now)))
-            _, reward, loss = self.game.task.outcome(bool(action), label, costs)
-            shown, reward = self._owed.settle(shown, reward, over)
+            if self.game.item_costs is not None:
+                costs = map(float, self.game.costs_of(self.items.item(now)))
+                _, reward, loss = self.task.outcome(bool(action), label, costs)
+            if self.task.delay:
+                shown, reward = self._pending.exchange(shown, reward, over)
         self.round = following
         observation = self.game.observation(self.items.item(now if over else following), shown)
         self.last_step = action, observation

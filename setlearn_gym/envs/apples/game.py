@@ -126,7 +126,9 @@ class AppleGame(ItemGame):
             length = None  # it may offer a row more than once
         rounds = read_horizon(horizon, length)
         pairs = np.atleast_2d(given := self._read_costs(costs))
-        check_span(float(pairs.min()), float(pairs.max()), rounds, self._most_owed(pairs, rounds))
+        check_span(
+            float(pairs.min()), float(pairs.max()), rounds, self._largest_total(pairs, rounds)
+        )
         means, dearest = pairs.mean(axis=0).tolist(), pairs.max(axis=0).tolist()
         self.item_costs = given if given.ndim == 2 else None
         self.task = AppleTask(
@@ -151,7 +153,7 @@ class AppleGame(ItemGame):
         columns = partial(self.table.numbers, argument="a cost's column of numbers")
         return item_costs(costs, self.n_items, columns, lambda row: f"the table's case {row + 1:,}")
 
-    def _most_owed(self, pairs: Array, rounds: int) -> float | None:
+    def _largest_total(self, pairs: Array, rounds: int) -> float | None:
         """The largest total of either cost in an episode; None if one item can fill every round."""
         if len(pairs) == 1 or self.adversary is not None:
             return None
