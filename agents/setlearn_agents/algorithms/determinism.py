@@ -7,6 +7,7 @@ import gymnasium as gym
 from setlearn_agents.algorithms.apples.constant import AlwaysOne, AlwaysZero
 from setlearn_agents.algorithms.apples.fixed import Fixed
 from setlearn_agents.core.driver import Env, seat
+from setlearn_agents.core.traits import Traits
 from setlearn_gym.wrappers.layers import layers
 
 
@@ -17,7 +18,7 @@ def ignores_seed(env: Env, agent: Any) -> bool:
     inner: Any = env.unwrapped
     if type(agent) in (AlwaysOne, AlwaysZero, Fixed):
         return inner.game.seed_decides in ("nothing", "order")
-    if inner.game.seed_decides != "nothing" or not hasattr(agent, "act"):
+    if inner.game.seed_decides != "nothing" or Traits(agent).runs_own_loop:
         return False
     seat(env, agent, 0)  # which guard a guarded agent has depends on the task
     return _is_deterministic(agent)
@@ -25,6 +26,6 @@ def ignores_seed(env: Env, agent: Any) -> bool:
 
 def _is_deterministic(agent: Any) -> bool:
     """A guard's `deterministic` speaks of the guard alone."""
-    if not getattr(agent, "deterministic", False):
+    if not Traits(agent).deterministic:
         return False
     return not hasattr(agent, "agent") or _is_deterministic(agent.agent)

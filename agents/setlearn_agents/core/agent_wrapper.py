@@ -5,6 +5,7 @@ from typing import Any
 import gymnasium as gym
 
 from setlearn_agents.core.agent import Agent, check_methods, derived_seed, pass_override
+from setlearn_agents.core.traits import Traits
 
 
 class _Forwarded:
@@ -15,7 +16,7 @@ class _Forwarded:
 
     def __get__(self, wrapper: Any, owner: type) -> Any:
         inner = vars(wrapper).get("agent") if wrapper is not None else None
-        return getattr(inner, self.name, getattr(Agent, self.name))
+        return getattr(Traits(inner), self.name)
 
 
 def _forwarded() -> Any:
@@ -42,7 +43,8 @@ class AgentWrapper(Agent):
         ...     def act(self, observation):
         ...         action = super().act(observation)
         ...         if action == 1 and observation["item"] == 0:
-        ...             self.override(action := 0)
+        ...             action = 0
+        ...             self.override(action)
         ...         return action
         >>> env = gym.make("AppleTasting-v0", n_items=2, stream=([0, 0, 1], [0, 0, 1]))
         >>> run_episode(env, SparesItemZero(VersionSpace())).mistakes
@@ -68,8 +70,7 @@ class AgentWrapper(Agent):
         super().reset(task, derived_seed(seed, branch=1 + self._depth))
 
     def wrap_env(self, env: gym.Env[Any, Any]) -> gym.Env[Any, Any]:
-        own = getattr(self.agent, "wrap_env", None)
-        return super().wrap_env(own(env) if own else env)
+        return super().wrap_env(Traits(self.agent).wrap_env(env))
 
     def act(self, observation: Any) -> Any:
         return self.agent.act(observation)
@@ -83,10 +84,9 @@ class AgentWrapper(Agent):
         self.agent.learn(observation, reward)
 
     def bound(self) -> float | None:
-        if self.overridden or getattr(self.agent, "overridden", False):
+        if self.overridden or Traits(self.agent).overridden:
             return None
-        promised: float | None = self.agent.bound() if hasattr(self.agent, "bound") else None
-        return promised
+        return Traits(self.agent).bound()
 
     @property
     def unwrapped(self) -> Any:

@@ -12,6 +12,7 @@ from gymnasium.utils.env_checker import data_equivalence
 from setlearn_agents.core.agent import ANY_PROBLEM, Agent, check_methods, in_space
 from setlearn_agents.core.driver import Driver, Env, copy_of
 from setlearn_agents.core.global_generators import seeded, states
+from setlearn_agents.core.traits import Traits
 from setlearn_gym import APPLES, GRAPHS, SETS, USERS, InputError
 from setlearn_gym.checks import wrong
 
@@ -122,7 +123,7 @@ def _copied(value: Any, what: str) -> Any:
 
 
 def _games_of(agent: Agent) -> Iterator[Env]:
-    problems = getattr(agent, "problems", ANY_PROBLEM)
+    problems = Traits(agent).problems
     if not isinstance(problems, type(ANY_PROBLEM)):
         yield from (_first_playable(agent, [problem]) for problem in problems)
     else:

@@ -9,6 +9,7 @@ import cloudpickle
 import gymnasium as gym
 
 from setlearn_agents.core.agent import Agent, derived_seed
+from setlearn_agents.core.traits import Traits
 from setlearn_agents.core.witness import witnessed
 from setlearn_gym import InputError
 from setlearn_gym.checks import whole_number
@@ -104,14 +105,13 @@ def run_episode(env: Env, agent: Agent, seed: int | None = None) -> Episode:
 def seat(env: Env, agent: Agent, agent_seed: int | None) -> Env:
     """Reset the agent for an episode, and return the environment as it sees it."""
     task = single_env(env, "run_episode").task
-    if not keeps_spaces(env) and getattr(agent, "needs_plain_spaces", False):
+    traits = Traits(agent)
+    if not keeps_spaces(env) and traits.needs_plain_spaces:
         raise InputError(
             f"{type(agent).__name__} needs the environment's own observations and actions, "
             f"but a wrapper changes them in {env}"
         )
-    env = witnessed(env, agent)
-    if hasattr(agent, "wrap_env"):
-        env = agent.wrap_env(env)
+    env = traits.wrap_env(witnessed(env, agent))
     agent.reset(task, agent_seed)
     return env
 

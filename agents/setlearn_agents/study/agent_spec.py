@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from setlearn_agents.algorithms.guards.guarded import Guarded
+from setlearn_agents.algorithms.guards.guarded import GUARDED_PROBLEMS, Guarded
 from setlearn_agents.algorithms.registry import (
     AGENTS,
     GUARDED,
@@ -20,15 +20,16 @@ from setlearn_agents.algorithms.registry import (
     find_agent,
 )
 from setlearn_agents.algorithms.sets.pretrained import SHIPPED, Pretrained
-from setlearn_agents.core.agent import ANY_PROBLEM, check_methods
+from setlearn_agents.core.agent import check_methods
 from setlearn_agents.core.driver import Env, copy_of, run_episode, seat
+from setlearn_agents.core.traits import Traits
 from setlearn_agents.study.command import made_with
 from setlearn_agents.study.environment_spec import EnvironmentSpec
 from setlearn_agents.study.printable import printable
 from setlearn_agents.study.store.fingerprint import revision_of
 from setlearn_agents.study.store.keys import Key
 from setlearn_agents.study.store.records import Description
-from setlearn_gym import APPLES, SETS, InputError
+from setlearn_gym import InputError
 from setlearn_gym.checks import choice, flag
 from setlearn_gym.wrappers import Episode
 
@@ -68,7 +69,9 @@ class AgentSpec:
     def _read_params(name: str, factory: Any, params: Mapping[str, Any], folder: Path) -> Params:
         """With each file and each piece of code in place of its name, for the key to follow."""
         params = _with_file(params, "weights", folder) if factory is Pretrained else dict(params)
-        return dict(getattr(factory, "read_params", dict)(params))
+        if hasattr(factory, "read_params"):
+            return dict(factory.read_params(params))
+        return params
 
     @property
     def name(self) -> str:
@@ -76,16 +79,16 @@ class AgentSpec:
 
     @property
     def problems(self) -> tuple[str, ...]:
-        return getattr(self._traits, "problems", ANY_PROBLEM)
+        return self._traits.problems
 
     @property
     def needs_plain_spaces(self) -> bool:
-        return self.factory in AGENTS.values() or getattr(self._traits, "needs_plain_spaces", False)
+        return self.factory in AGENTS.values() or self._traits.needs_plain_spaces
 
     @property
-    def _traits(self) -> Any:
+    def _traits(self) -> Traits:
         """A wrapper's class does not know those of the agent in it."""
-        return self.factory if self.given is None else self.given
+        return Traits(self.factory if self.given is None else self.given)
 
     @cached_property
     def identity(self) -> Key:
@@ -248,7 +251,7 @@ class _Guarded(AgentSpec):
 
     @property
     def problems(self) -> tuple[str, ...]:
-        return tuple(each for each in (SETS, APPLES) if each in self.params["agent"].problems)
+        return tuple(each for each in GUARDED_PROBLEMS if each in self.params["agent"].problems)
 
     @property
     def modules(self) -> set[str]:

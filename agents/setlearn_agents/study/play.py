@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from setlearn_agents.algorithms import registry
+from setlearn_agents.core.traits import Traits
 from setlearn_agents.study.plan import Job
 from setlearn_agents.study.printable import describe
 from setlearn_agents.study.store import records
@@ -58,7 +59,7 @@ def play(job: Job, seed: int) -> Run | MetricFault:
         figures = _figures(built, env.unwrapped.game, episode)
         if job.environment.wrappers:  # no theorem covers a wrapped environment
             figures["bound"] = None
-        steps = int(built.training_steps) if getattr(built, "trained_beforehand", False) else None
+        steps = int(built.training_steps) if Traits(built).trained_beforehand else None
     except (Exception, SystemExit) as error:
         return failed(job, seed, describe(error), time.perf_counter() - start)
 
@@ -70,8 +71,9 @@ def play(job: Job, seed: int) -> Run | MetricFault:
         kind = records.BAYES_OPTIMAL
         if agent.name not in line_up.yardsticks(job.environment.all_arguments):
             figures["notes"].append(records.NO_PRIOR)
-    if agent.name == registry.GUARDED and agent.description.arguments.get("agent") == "bayes":
-        notes.append("it knows the prior, as bayes does")
+    inner = agent.description.arguments.get("agent")
+    if agent.name == registry.GUARDED and inner in line_up.yardsticks({}):
+        notes.append(f"it knows the prior, as {inner} does")
     figures["notes"] += notes + sorted(
         {str(w.message) for w in caught if w.category is UserWarning}
     )
@@ -87,7 +89,7 @@ def play(job: Job, seed: int) -> Run | MetricFault:
 def _figures(agent: Any, game: Game, episode: Episode) -> dict[str, Any]:
     """All that a report needs of the episode and its game, as plain JSON."""
     bound, notes = proven_bound(agent, game, episode)
-    if getattr(game.task, "history", None) and getattr(agent, "ignores_history", False):
+    if getattr(game.task, "history", None) and Traits(agent).ignores_history:
         notes.append("does not learn from the history")
     rounds = np.unique(np.linspace(1, len(episode.regret_curve), CURVE_POINTS).round().astype(int))
     return {
@@ -121,18 +123,17 @@ def _rounded(curve: Array) -> list[float]:
 
 def proven_bound(agent: Any, game: Game, episode: Episode) -> tuple[float | None, list[str]]:
     """The agent's bound if its theorem covers this episode, or else perhaps a note on why not."""
+    traits = Traits(agent)
     if game.loss_unit is None:
-        ignored = getattr(agent, "ignores_costs", False)
-        return None, ["counts mistakes and ignores the costs"] if ignored else []
-    if not callable(getattr(agent, "bound", None)):
+        return None, ["counts mistakes and ignores the costs"] if traits.ignores_costs else []
+    if traits.needs_realizable and not game.realizable(episode.best_score):
         return None, []
-    if getattr(agent, "needs_realizable", False) and not game.realizable(episode.best_score):
-        return None, []
-    if (bound := agent.bound()) is None:
+    bound = traits.bound()
+    if bound is None:
         return None, []
     # Here the best hypothesis depends on the agent's randomness, and a bound for an oblivious
     # adversary is against one fixed in advance. For a deterministic agent the two are the same.
     adaptive = game.truth_follows_play or episode.truth_follows_play
-    if adaptive and not getattr(agent, "deterministic", False):
+    if adaptive and not traits.deterministic:
         return None, ["its bound is not shown, since it may not hold against an adaptive adversary"]
     return float(game.loss_unit * bound), []

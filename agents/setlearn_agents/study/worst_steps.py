@@ -11,6 +11,7 @@ import numpy as np
 from setlearn_agents.core.driver import Env, Round
 from setlearn_agents.core.env_wrappers import Remembering
 from setlearn_agents.core.search_space import Instance
+from setlearn_agents.core.traits import Traits
 from setlearn_agents.instances.find import Trials, default_episodes, fresh_seeds
 from setlearn_agents.instances.search import race
 from setlearn_agents.study.plan import Job
@@ -51,7 +52,7 @@ class _Hunter:
     def __init__(self, job: Job) -> None:
         self.job, self.space, self.agent = job, job.environment.space(), job.agent.build()
         self.space.check(self.agent)
-        online = not hasattr(self.agent, "act")
+        online = Traits(self.agent).runs_own_loop
         self.episodes = job.environment.search.episodes or default_episodes(self.space, online)
         self.play: Callable[[Env, int], Any] = lambda *given: job.agent.play(self.agent, *given)
         self.trials = Trials(self.space, self.make, self.play)

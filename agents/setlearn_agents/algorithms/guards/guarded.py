@@ -17,6 +17,8 @@ from setlearn_gym import APPLES, SETS, InputError
 from setlearn_gym.checks import bits, flag
 from setlearn_gym.core.single import Step
 
+GUARDED_PROBLEMS = (SETS, APPLES)
+
 
 class Guarded(AgentWrapper):
     """Follow an agent while that is safe, so that `bound()` holds whatever the agent does.
@@ -71,16 +73,20 @@ class Guarded(AgentWrapper):
         return seen if self._gated else env
 
     def start(self) -> None:
+        self.guard = self._choose_guard()
+        self.guard.reset(self.task, int(self.rng.integers(2**32)))
+
+    def _choose_guard(self) -> Guard:
         task = self.task
-        if task.problem == APPLES:
-            exact = self.realizable and not task.delay and Shield.fits(task)
-            kind: type[Guard] = Shield if exact else MistakeBudget if self.realizable else LeadGuard
-        elif task.problem == SETS:
-            kind = LossBudget if self.realizable else ShortfallGuard
-        else:
-            raise InputError(f"Guarded plays {SETS} or {APPLES}, not {task.problem}")
-        self.guard = kind()
-        self.guard.reset(task, int(self.rng.integers(2**32)))
+        if task.problem not in GUARDED_PROBLEMS:
+            raise InputError(f"Guarded plays {' or '.join(GUARDED_PROBLEMS)}, not {task.problem}")
+        if task.problem == SETS:
+            return LossBudget() if self.realizable else ShortfallGuard()
+        if not self.realizable:
+            return LeadGuard()
+        if not task.delay and Shield.fits(task):
+            return Shield()
+        return MistakeBudget()
 
     def act(self, observation: Any) -> Any:
         self._in_round, self._asked = True, self._gated or self.guard.listens
