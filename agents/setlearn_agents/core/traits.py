@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import gymnasium as gym
+
 from setlearn_agents.core.agent import Agent
 
 
@@ -35,7 +37,7 @@ class Traits:
         method = getattr(self._agent, "bound", None)
         return method() if callable(method) else None
 
-    def wrap_env(self, env: Any) -> Any:
+    def wrap_env(self, env: gym.Env[Any, Any]) -> gym.Env[Any, Any]:
         if hasattr(self._agent, "wrap_env"):
-            return self._agent.wrap_env(env)
+            env = self._agent.wrap_env(env)
         return env
