@@ -1,4 +1,4 @@
-"""Where a table's header stands, in text and in workbooks alike, and whether it has one."""
+"""Where a file's header stands, in text and in workbooks alike, and whether it has one."""
 
 import math
 from collections.abc import Sequence
@@ -65,17 +65,32 @@ def read_names(rows: Sequence[Row], place: int, reading: Reading) -> tuple[list[
         if len(below) > 2 and 2 * sum(fitting) < len(row) and any(map(_heads, row, columns)):
             raise InputError(f"row {place + 1} looks like a header; leave out --no-header")
         return [str(index + 1) for index in range(len(row))], place
-    mostly = 2 * sum(fitting) > len(row)
-    own = [pair for pair in zip(row, fitting, strict=False) if _is(pair[0], reading.column)]
-    # A column called "spam" may hold "spam", and one called 2019 may hold amounts of that size.
-    for cell, fit in own[:1]:
-        mostly = (mostly and fit) if math.isnan(number(cell)) else (mostly or fit)
-    if mostly and not counts_up(row):
+    if _is_table_case(row, fitting, reading.column):
         raise InputError(
             f"row {place + 1} looks like a case, not a header; with --no-header (header=False) "
             "the columns are called 1, 2, ..., and --header (header=True) takes it as their names"
         )
     return list(row), place + 1
+
+
+def is_case(row: Row, values: Sequence[bool], on_a_tie: bool) -> bool:
+    """The rule of every reader: a header has fewer values than names, or numbers its columns.
+
+    `values` says of each cell whether it is of the kind that the file's cases hold.
+    """
+    lead = 2 * sum(values) - len(row)
+    return (lead > 0 or (lead == 0 and on_a_tie)) and not counts_up(row)
+
+
+def _is_table_case(row: Row, fitting: list[bool], label: str) -> bool:
+    """A column called "spam" may hold "spam", and one called 2019 may hold amounts of that size."""
+    for cell, fit in zip(row, fitting, strict=False):
+        if heading(cell) == heading(label):
+            is_number = not math.isnan(number(cell))
+            if fit == is_number:  # a word that is no value, or a number that is one, decides
+                fitting = [fit] * len(row)
+            break
+    return is_case(row, fitting, on_a_tie=False)
 
 
 def fits(cell: object, column: Sequence[object]) -> bool:
@@ -91,10 +106,6 @@ def counts_up(cells: Row, least: int = 3) -> bool:
     words = [word for word in map(key, cells) if word]
     runs = ([str(first + step) for step in range(len(words))] for first in (0, 1))
     return len(words) >= least and words in runs
-
-
-def _is(cell: object, name: str) -> bool:
-    return heading(cell) == heading(name)
 
 
 def _heads(cell: object, column: Sequence[object]) -> bool:

@@ -9,8 +9,8 @@ import numpy as np
 
 from setlearn_gym.checks import Mask
 from setlearn_gym.data.cells import key, quantity, spelling, tidy
-from setlearn_gym.data.header import HEADER_ROWS, counts_up
-from setlearn_gym.data.text import SEPARATORS, first_lines, records, split
+from setlearn_gym.data.header import HEADER_ROWS, Reading, counts_up, is_case
+from setlearn_gym.data.text import find_separator, first_lines, records
 from setlearn_gym.errors import InputError
 from setlearn_gym.limits import MAX_CELLS, MAX_MEMBERS, check_limit
 
@@ -23,15 +23,15 @@ def _bit(cell: str) -> bool | None:
     return _BITS.get(spelling(cell))
 
 
+def _is_bit(cell: str) -> bool:
+    return _bit(cell) is not None
+
+
 def parse_matrix(file: IO[str]) -> Mask:
     """Skips a title, a header, empty rows, and columns of names, notes or row numbers."""
     lines = first_lines(file)[:HEADER_ROWS]
-    bits = {
-        separator: sum(_bit(cell) is not None for row in split(lines, separator) for cell in row)
-        for separator in SEPARATORS.values()
-    }
-    separator = max(bits, key=bits.__getitem__)
-    start, columns, skipped = _find_body(split(lines, separator))
+    separator, rows = find_separator(lines, Reading(header=False), _is_bit)
+    start, columns, skipped = _find_body(rows)
 
     file.seek(0)
     text = (line.lstrip("\ufeff") for line in file)
@@ -54,7 +54,8 @@ def parse_matrix(file: IO[str]) -> Mask:
 def _find_body(rows: list[list[str]]) -> tuple[int, list[int], int]:
     """The row of the first hypothesis, the columns that hold bits, and the number of others."""
     for start, row in enumerate(rows):
-        if not (filled := [cell for cell in row if key(cell)]) or _is_heading(filled, not row[0]):
+        filled = [cell for cell in row if key(cell)]
+        if not filled or not _is_hypothesis(filled, indented=not row[0]):
             continue
         body = [[cell for cell in cells if key(cell)] for cells in zip_longest(*rows[start:])]
         head = next(filter(None, reversed(rows[:start])), [])
@@ -71,15 +72,11 @@ def _find_body(rows: list[list[str]]) -> tuple[int, list[int], int]:
 
 
 def _is_numeric(cell: str) -> bool:
-    return _bit(cell) is not None or not math.isnan(quantity(cell, ".")[0])
+    return _is_bit(cell) or not math.isnan(quantity(cell, ".")[0])
 
 
-def _is_heading(cells: list[str], indented: bool) -> bool:
-    """Whether it is a title or a header: mostly words, or the items' numbers.
-
-    A hypothesis with a typo is neither.
-    """
-    words = sum(not _is_numeric(cell) for cell in cells)
-    no_bits = all(_bit(cell) is None for cell in cells)
-    numbered = counts_up(cells) or counts_up(cells[1:]) or (indented and cells == ["0", "1"])
-    return no_bits or numbered or 2 * words > len(cells)
+def _is_hypothesis(cells: list[str], indented: bool) -> bool:
+    """Not a title, nor the items' numbers after the heading of an index. A typo leaves it one."""
+    if counts_up(cells[1:]) or (indented and cells == ["0", "1"]):
+        return False
+    return any(map(_is_bit, cells)) and is_case(cells, [*map(_is_numeric, cells)], on_a_tie=True)

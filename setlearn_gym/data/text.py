@@ -5,9 +5,9 @@ import math
 import re
 import warnings
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import IO, Any
 
 from setlearn_gym.checks import wrong
@@ -78,32 +78,59 @@ def find_layout(lines: list[str], reading: Reading) -> tuple[str, Rows, int]:
     """The separator, the lines as rows, and the place of the header."""
     if 2 * sum(bool(_LIBSVM.fullmatch(line)) for line in lines) > len(lines):
         raise InputError("LIBSVM (svmlight) files are not read; save the table as CSV")
-    if (given := reading.separator) is not None:
-        given = SEPARATORS.get(str(given).lower(), "\t" if given == r"\t" else given)
-        if not isinstance(given, str) or len(given) != 1 or given in '"\r\n':
-            raise wrong("separator", given, f"one character, or {', '.join(SEPARATORS)}")
-    candidates = {each: split(lines, each) for each in given or SEPARATORS.values()}
+    separator, rows = find_separator(lines, reading)
+    header = find_header(rows, reading)
+    if not header.width:
+        raise InputError("the file is empty")
+    return separator, rows, header.place
 
-    def regular(separator: str) -> bool:
-        rows = [*filter(None, candidates[separator][:HEADER_ROWS])]
-        lengths = Counter(map(len, rows)).most_common(1)
-        return any(length > 1 and 2 * count > len(rows) for length, count in lengths)
+
+def find_separator(
+    lines: list[str], reading: Reading, is_wanted: Callable[[str], bool] | None = None
+) -> tuple[str, Rows]:
+    """The separator, and the lines as rows.
+
+    It is the one that gives the most wanted cells, if the reader knows what those are; then the
+    one under which a header names the column; and then the one that gives rows of one length.
+    """
+    candidates = {each: split(lines, each) for each in _separators(reading.separator)}
+    if is_wanted:
+        wanted = {each: sum(map(is_wanted, chain(*rows))) for each, rows in candidates.items()}
+        most = max(wanted.values())
+        candidates = {each: rows for each, rows in candidates.items() if wanted[each] == most}
 
     def merit(separator: str) -> tuple[int, ...]:
-        rows, sure = candidates[separator], separator != " "
+        rows = candidates[separator]
+        sure = separator != " "
         named, width, place = find_header(rows, reading)
         # In "user id;film", the space is part of a name.
-        rivals = (each for each in candidates if each != " " and each in "".join(lines[place:][:1]))
-        if named and width > 1 and (sure or not any(map(regular, rivals))):
+        line = "".join(lines[place:][:1])
+        rivals = (candidates[each] for each in candidates if each != " " and each in line)
+        if named and width > 1 and (sure or not any(map(_is_regular, rivals))):
             return 2, sure, width
         numbers = sum(not math.isnan(number(cell)) for row in rows[:20] for cell in row)
-        return regular(separator), sure, numbers
+        return _is_regular(rows), sure, numbers
 
     separator = max(candidates, key=merit)
-    _, width, place = find_header(candidates[separator], reading)
-    if not width:
-        raise InputError("the file is empty")
-    return separator, candidates[separator], place
+    return separator, candidates[separator]
+
+
+def _separators(given: object) -> list[str]:
+    """The one that the user gave, or else all that are tried."""
+    if given is None:
+        return [*SEPARATORS.values()]
+    named = SEPARATORS | {r"\t": "\t"}
+    separator = named.get(str(given).lower(), given)
+    if not isinstance(separator, str) or len(separator) != 1 or separator in '"\r\n':
+        raise wrong("separator", separator, f"one character, or {', '.join(SEPARATORS)}")
+    return [separator]
+
+
+def _is_regular(rows: Rows) -> bool:
+    """Whether most of the first rows have one length, of several cells."""
+    filled = [*filter(None, rows[:HEADER_ROWS])]
+    lengths = Counter(map(len, filled)).most_common(1)
+    return any(length > 1 and 2 * count > len(filled) for length, count in lengths)
 
 
 @contextmanager

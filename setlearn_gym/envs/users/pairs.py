@@ -1,7 +1,6 @@
 """Each user's target, from a table of (user, item) pairs."""
 
 import os
-import re
 import shlex
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -14,7 +13,7 @@ from setlearn_gym.data.cells import is_date, listing, tidy
 from setlearn_gym.data.encoding import SAMPLE_ROWS, read_types, type_option
 from setlearn_gym.data.files import explained, read_rows
 from setlearn_gym.data.formats import PARQUET
-from setlearn_gym.data.header import counts_up
+from setlearn_gym.data.header import counts_up, is_case
 from setlearn_gym.data.origin import origin
 from setlearn_gym.data.schema import find_columns
 from setlearn_gym.errors import InputError
@@ -147,8 +146,10 @@ def _names(column: Any, declared: Mapping[str, str]) -> Any:
 
 
 def _has_header(cells: Any, named: bool) -> bool:
-    first, rest = cells.iloc[0], cells.iloc[1:]
-    if re.search(r"\d", "".join(map(str, first))) or (rest == first).any(axis=None):
+    first = cells.iloc[0]
+    rest = cells.iloc[1:]
+    are_ids = first.astype("string").str.contains(r"\d", na=False) | (rest == first).any()
+    if is_case(first.tolist(), are_ids.tolist(), on_a_tie=True):
         return False
     if named or any(rest[name].dropna().str.contains(r"\d").all() for name in rest):
         return True
