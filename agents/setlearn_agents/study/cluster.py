@@ -10,14 +10,14 @@ from typing import Any
 
 from setlearn_agents.study.packing import call_packed, pack
 from setlearn_agents.study.printable import describe
-from setlearn_agents.study.workers import Answers, Errand, Work, WorkerError
+from setlearn_agents.study.workers import Answers, Operation, Work, WorkerError
 from setlearn_gym import InputError
 from setlearn_gym.errors import MissingExtraError
 
 PATIENCE = 5  # seconds without a result, after which it asks whether there are workers
 
 
-def on_cluster(runs: Work, address: str, errand: Errand) -> Answers:
+def on_cluster(runs: Work, address: str, operation: Operation) -> Answers:
     """Tables, models and the user's own classes travel with the jobs, so no disk need be shared."""
     try:
         import distributed
@@ -27,10 +27,10 @@ def on_cluster(runs: Work, address: str, errand: Errand) -> Answers:
         client = distributed.Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
-    return _gather(client, runs, address, errand)
+    return _gather(client, runs, address, operation)
 
 
-def _gather(client: Any, runs: Work, address: str, errand: Errand) -> Answers:
+def _gather(client: Any, runs: Work, address: str, operation: Operation) -> Answers:
     @cache
     def sent(spec: Any) -> Any:
         """A task, unlike scattered data, is computed again if the worker that held it dies."""
@@ -45,7 +45,7 @@ def _gather(client: Any, runs: Work, address: str, errand: Errand) -> Answers:
             if client.status != "running":
                 raise lost
             parts = sent(job.environment), sent(job.agent)
-            future = client.submit(call_packed, errand.do, *parts, seed, pure=False)
+            future = client.submit(call_packed, operation.run, *parts, seed, pure=False)
             waiting[future] = job, seed
             future.add_done_callback(done.put)
         while waiting:
@@ -58,7 +58,7 @@ def _gather(client: Any, runs: Work, address: str, errand: Errand) -> Answers:
             except Exception as error:  # such as a run that killed one worker after another
                 if future.status != "error":
                     raise lost from error
-                result = errand.failed(job, seed, describe(error))
+                result = operation.failed(job, seed, describe(error))
             future.release()
             yield result
 

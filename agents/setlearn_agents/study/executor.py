@@ -8,7 +8,7 @@ from setlearn_agents.study.plan import Job
 from setlearn_agents.study.workers import (
     RUN,
     Answers,
-    Errand,
+    Operation,
     Work,
     Worker,
     in_processes,
@@ -33,7 +33,7 @@ class Executor:
         self._here.add(job)
         return job.refusal()
 
-    def run(self, runs: Work, errand: Errand = RUN) -> Answers:
+    def run(self, runs: Work, operation: Operation = RUN) -> Answers:
         self._asker.close()
         sent = [run for run in runs if self._travels(run[0])]
         kept = [run for run in runs if not self._travels(run[0])]
@@ -43,10 +43,10 @@ class Executor:
             self.remarks += [
                 f"{name} cannot be pickled, so it ran in one process" for name in names
             ]
-        answers = in_processes(sent, self.processes, errand)
+        answers = in_processes(sent, self.processes, operation)
         if self.scheduler and sent:
-            answers = on_cluster(sent, self.scheduler, errand)
-        return _both(answers, kept, errand)
+            answers = on_cluster(sent, self.scheduler, operation)
+        return _both(answers, kept, operation)
 
     def close(self) -> None:
         self._asker.close()
@@ -58,6 +58,6 @@ class Executor:
         return self.away and self._can_travel(job.environment) and self._can_travel(job.agent)
 
 
-def _both(answers: Answers, kept: Work, errand: Errand) -> Answers:
+def _both(answers: Answers, kept: Work, operation: Operation) -> Answers:
     yield from answers
-    yield from (errand.do(*run) for run in kept)
+    yield from (operation.run(*run) for run in kept)

@@ -41,4 +41,6 @@ def call_packed(function: Callable[..., T], environment: bytes, agent: bytes, *m
     return function(Job(_environment(environment), _agent(agent)), *more)
 
 
-_environment, _agent = (lru_cache(1)(cloudpickle.loads) for _ in range(2))
+# Consecutive runs mostly share their environment, and often their agent.
+_environment = lru_cache(1)(cloudpickle.loads)
+_agent = lru_cache(1)(cloudpickle.loads)

@@ -43,17 +43,17 @@ class Results:
 
     def replay(self, wanted: Wanted, executor: Executor) -> None:
         """Check the stored runs of a user's code, by repeating one of each job and attempt."""
-        witnesses: dict[tuple[str, str], tuple[Job, int]] = {}
+        samples: dict[tuple[str, str], tuple[Job, int]] = {}
         for job, seed in wanted:
             run = self._served(job, seed)
             if run and job.runs_users_code:
-                witnesses.setdefault((run.key, run.attempt), (job, seed))
+                samples.setdefault((run.key, run.attempt), (job, seed))
         changed = set()
-        with closing(executor.run(list(witnesses.values()))) as answers:
+        with closing(executor.run(list(samples.values()))) as answers:
             for answer in answers:
                 again = answer.run if isinstance(answer, MetricFault) else answer
                 stored = self.runs[again.key, again.seed]
-                job, _ = witnesses[stored.key, stored.attempt]
+                job, _ = samples[stored.key, stored.attempt]
                 why = _difference(stored, again, job.environment.metrics)
                 if why:
                     changed.add((stored.key, stored.attempt))

@@ -21,21 +21,21 @@ from setlearn_agents.study.printable import describe
 from setlearn_gym import InputError
 from setlearn_gym.checks import whole_number
 
-Work = Sequence[tuple[Job, Any]]  # each with its seed, or another errand's order
+Work = Sequence[tuple[Job, Any]]  # each with its seed, or another operation's argument
 Answers = Generator[Any, None, None]
 MAX_PROCESSES = 1024
 _START = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as w; w.serve()"
 _THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
-class Errand(NamedTuple):
-    """`do(job, order)` gives a result, and `failed(job, order, error)` one for a lost process."""
+class Operation(NamedTuple):
+    """`run(job, argument)` gives a result, and `failed(job, argument, error)` one for a crash."""
 
-    do: Callable[[Job, Any], Any]
+    run: Callable[[Job, Any], Any]
     failed: Callable[[Job, Any, str], Any]
 
 
-RUN = Errand(play, failed)
+RUN = Operation(play, failed)
 
 
 class WorkerError(RuntimeError):
@@ -47,37 +47,48 @@ def process_count(jobs: int) -> int:
     return int(cpu_count()) if jobs == -1 else whole_number("jobs", jobs, limit=MAX_PROCESSES)
 
 
+class _Request(NamedTuple):
+    """`function(job, *arguments)`, or without a job `function(*arguments)`."""
+
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    has_job: bool = False
+    environment: bytes | None = None  # packed, unless it is that of the worker's last job
+    agent: bytes | None = None
+
+
 class Worker:
     """One process, which takes one call at a time, so that its death has one cause.
 
-    The usual pools cannot say which call killed them, and outlive a study with its code loaded.
-    This process is outside the terminal's group, so Ctrl-C reaches the study alone.
+    It is outside the terminal's group, so Ctrl-C reaches the study alone. A pool cannot say which
+    call killed it. One of joblib's loky for each process could, but a study that is killed would
+    then leave its semaphores on the machine.
     """
 
     def __init__(self, threads: int = 1) -> None:
         self._variables = dict.fromkeys(_THREADS, str(threads)) | dict(os.environ)
         self._process: Any = None
-        self._holds: list[object] = [None, None]
+        self._last_job: Job | None = None
 
-    def send(self, function: Callable[..., Any], job: Job | None, *more: Any) -> None:
-        """Prepare `function(job, *more)`, or without a job `function(*more)`, for `receive`."""
+    def send(self, function: Callable[..., Any], job: Job | None, *arguments: Any) -> None:
+        """Prepare a call for `receive`. A `job` that is not None is its first argument."""
         if self._process is None:
-            self._holds = [None, None]
-            self._process = subprocess.Popen(
-                [sys.executable, "-c", _START, *map(str, sys.path)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=self._variables,
-                start_new_session=True,
-            )
-        specs: list[Any] = [job.environment, job.agent] if job else []
-        new = [None if a is b else pack(a) for a, b in zip(specs, self._holds, strict=False)]
-        self._holds, self._message = specs or self._holds, (function, new, more)
+            self._start()
+        if job is None:
+            self._request = _Request(function, arguments)
+            return
+        last = self._last_job
+        environment = (
+            None if last and last.environment is job.environment else pack(job.environment)
+        )
+        agent = None if last and last.agent is job.agent else pack(job.agent)
+        self._request = _Request(function, arguments, True, environment, agent)
+        self._last_job = job
 
     def receive(self) -> Any:
         process = self._process
         try:
-            pickle.dump(self._message, process.stdin)
+            pickle.dump(self._request, process.stdin)
             process.stdin.flush()
             result = pickle.load(process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
@@ -90,11 +101,22 @@ class Worker:
         return result
 
     def close(self) -> None:
-        process, self._process = self._process, None
+        process = self._process
+        self._process = None
         if process:
             process.kill()
-            with suppress(OSError), process:
+            with suppress(OSError), process:  # closes its pipes, and waits for it
                 pass
+
+    def _start(self) -> None:
+        self._last_job = None
+        self._process = subprocess.Popen(
+            [sys.executable, "-c", _START, *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=self._variables,
+            start_new_session=True,
+        )
 
 
 def answers(
@@ -124,12 +146,12 @@ def answers(
                 worker.close()
 
 
-def in_processes(runs: Work, processes: int, errand: Errand) -> Answers:
+def in_processes(runs: Work, processes: int, operation: Operation) -> Answers:
     """A run that ends its process fails alone."""
-    with closing(answers([(errand.do, *run) for run in runs], processes)) as answered:
+    with closing(answers([(operation.run, *run) for run in runs], processes)) as answered:
         for index, answer in answered:
             error = answer.exception()
-            yield errand.failed(*runs[index], str(error)) if error else answer.result()
+            yield operation.failed(*runs[index], str(error)) if error else answer.result()
 
 
 def refusal_apart(worker: Worker, job: Job) -> InputError | None:
@@ -149,13 +171,17 @@ def serve() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
-    held: list[Any] = [None, None]
+    environment = agent = b""
     with suppress(OSError, EOFError, pickle.UnpicklingError):  # the study has gone
         while True:
-            function, new, more = pickle.load(requests)
-            held = [fresh or old for fresh, old in zip(new or held, held, strict=True)]
+            request: _Request = pickle.load(requests)
+            environment = request.environment or environment
+            agent = request.agent or agent
             try:
-                result = call_packed(function, *held, *more) if new else function(*more)
+                if request.has_job:
+                    result = call_packed(request.function, environment, agent, *request.arguments)
+                else:
+                    result = request.function(*request.arguments)
             except Exception as error:
                 result = WorkerError(describe(error))
             sys.stdout.flush()

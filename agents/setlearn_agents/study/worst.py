@@ -14,23 +14,23 @@ from setlearn_agents.study.report.statistics import half_width
 from setlearn_agents.study.results import Progress, Results
 from setlearn_agents.study.store.finds import Finds, Found, Worst, WorstRow
 from setlearn_agents.study.store.keys import digest
-from setlearn_agents.study.workers import Errand
+from setlearn_agents.study.workers import Operation
 from setlearn_agents.study.worst_file import FindsFile
-from setlearn_agents.study.worst_steps import REVISION, Order, Piece, failed_piece, hunt
+from setlearn_agents.study.worst_steps import REVISION, Order, Piece, failed_piece, take_step
 
 
 class _Searches:
     """The worst-case searches of one environment, and the instances that they found."""
 
-    def __init__(self, jobs: list[Job], witness: Callable[[Job], object]) -> None:
-        self.jobs, self.environment, self.witness = jobs, jobs[0].environment, witness
+    def __init__(self, jobs: list[Job], evidence: Callable[[Job], object]) -> None:
+        self.jobs, self.environment, self.evidence = jobs, jobs[0].environment, evidence
         self.space: SearchSpace = self.environment.space()
         self.instances: list[Instance] = []
         self.finds: list[Found] = []
         self.remarks: dict[Job, str] = {}
 
     def order(self, job: Job, finds: list[Instance] | None) -> Order:
-        parts = [job.pairing.key, self.witness(job), REVISION, self.space.revision]
+        parts = [job.pairing.key, self.evidence(job), REVISION, self.space.revision]
         return Order(digest([parts, self.environment.search, finds]), finds)
 
     def collect(self, pieces: dict[str, Piece]) -> None:
@@ -86,11 +86,11 @@ def worst_cases(
         if job.environment.search.kind:
             groups.setdefault(entry.environment.name, []).append(job)
 
-    def witness(job: Job) -> object:
+    def evidence(job: Job) -> object:
         """A user's code may change in ways that show only in its runs, which have been checked."""
         return results.runs[job.pairing.key, plan.seeds[0]].curve if job.has_users_code else None
 
-    searches = {name: _Searches(jobs, witness) for name, jobs in groups.items()}
+    searches = {name: _Searches(jobs, evidence) for name, jobs in groups.items()}
     pieces: dict[str, Piece] = {}
     total = 2 * sum(map(len, groups.values()))
 
@@ -102,7 +102,9 @@ def worst_cases(
                 pieces[order.key] = piece
             else:
                 missing[order.key] = job, order
-        with closing(executor.run(list(missing.values()), Errand(hunt, failed_piece))) as done:
+        with closing(
+            executor.run(list(missing.values()), Operation(take_step, failed_piece))
+        ) as done:
             for piece in done:
                 if store and "error" not in piece:
                     store.keep(piece["key"], piece | {"attempt": results.attempt.id})

@@ -37,18 +37,18 @@ def failed_piece(job: Job, order: Order, error: str) -> Piece:
     return {"key": order.key, "error": error}
 
 
-def hunt(job: Job, order: Order) -> Piece:
+def take_step(job: Job, order: Order) -> Piece:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", UserWarning)  # the ordinary runs record them
-            hunter = _Hunter(job)
-            piece = hunter.search() if order.finds is None else hunter.cross(order.finds)
+            steps = _Steps(job)
+            piece = steps.search() if order.finds is None else steps.cross(order.finds)
     except (Exception, SystemExit) as error:
         return failed_piece(job, order, describe(error))
     return piece | {"key": order.key}
 
 
-class _Hunter:
+class _Steps:
     def __init__(self, job: Job) -> None:
         self.job, self.space, self.agent = job, job.environment.space(), job.agent.build()
         self.space.check(self.agent)

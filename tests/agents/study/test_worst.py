@@ -83,7 +83,7 @@ def test_an_agent_meets_the_finds_of_the_others(monkeypatch):
         instance = {"target": ["listed", 0], "seed": 0, "blocks": [blocks[0] | {"order": order}]}
         return {"instance": instance, "panels": [], "raised": ""}
 
-    monkeypatch.setattr(worst_steps._Hunter, "search", chosen)
+    monkeypatch.setattr(worst_steps._Steps, "search", chosen)
     study = compare(APPLES, [Particular], 1, worst="realizable", target=[], **SMALL)
     row = study.worst[APPLES].rows["Particular"]
     assert (row.means, row.place, row.regret) == ([0, 8], 1, 8)
@@ -120,9 +120,9 @@ def test_workers_find_the_same_and_a_resumed_study_repeats_only_what_it_lacks(
     first = study(["exp4at", own_agents.Slow(0)], jobs=2)
     pieces = sorted(tmp_path.glob("finds/*"))
     pieces[0].write_text("{")
-    done, real = [], worst_steps._Hunter
+    done, real = [], worst_steps._Steps
     monkeypatch.setattr(
-        worst_steps, "_Hunter", lambda job: done.append(job.agent.name) or real(job)
+        worst_steps, "_Steps", lambda job: done.append(job.agent.name) or real(job)
     )
     for more, work in (({"reuse": True}, 1), ({}, 2), ({"fresh": True}, 8)):
         done.clear()
