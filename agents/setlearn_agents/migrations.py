@@ -14,12 +14,13 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
+from setlearn_agents.algorithms.apples.exp4at import EXP4AT
 from setlearn_agents.algorithms.apples.exp4at_cover import EXP4ATCover
 from setlearn_agents.algorithms.apples.optimistic_logistic import OptimisticLogistic
 from setlearn_agents.algorithms.sets.april import APRIL
 from setlearn_agents.algorithms.sets.april_estimates import Estimates
 from setlearn_agents.algorithms.sets.exp3 import EXP3
-from setlearn_gym.migrations import after_loading
+from setlearn_gym.migrations import after_loading, renamed
 
 PACKAGE = "setlearn_agents."
 # Each released module or folder, and where it is now. The longest match counts.
@@ -71,6 +72,7 @@ def install() -> None:
     sys.meta_path.append(_ReleasedModules())
     after_loading(APRIL, _merge_stages)
     after_loading(EXP3, _build_sum_tree)
+    after_loading(EXP4AT, renamed(awaited="pending"))
     after_loading(EXP4ATCover, _list_states)
     after_loading(OptimisticLogistic, _note_teaching)
 

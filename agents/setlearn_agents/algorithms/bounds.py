@@ -52,6 +52,8 @@ def cover(dimension: int, horizon: int) -> float:
     return 3 * math.sqrt(dimension * horizon * math.log(horizon))
 
 
-def exp4at(experts: int, horizon: int) -> float:
-    """Their Theorem 16: 3 sqrt(T ln N)."""
+def exp4at(experts: int, horizon: int, eta: float | None = None) -> float:
+    """Their Theorem 16: 3 sqrt(T ln N), or ln N / η + 2ηT at a given rate."""
+    if eta:
+        return math.log(experts) / eta + 2 * eta * horizon
     return 3 * math.sqrt(horizon * math.log(experts))

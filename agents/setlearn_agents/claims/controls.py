@@ -46,15 +46,16 @@ class _Misjudging(APRIL):
         super().__init__(**params)
         self.factor = factor
 
-    def screen(self, alpha: float) -> None:
-        super().screen(alpha)
+    def _screen(self, alpha: float) -> None:
+        super()._screen(alpha)
         self.estimates.sizer = sizer = _Scaled()
         sizer.factor = self.factor
 
 
 class _Unweighted(EXP4AT):
     def update(self, item: int, label: bool) -> None:
-        self.penalise(label, self.rate)
+        self.probability = 1.0
+        super().update(item, label)
 
 
 def misjudged(factor: float) -> Control:

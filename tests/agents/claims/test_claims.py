@@ -20,8 +20,8 @@ from setlearn_gym.core.single import SingleEnv
 
 
 class Backwards(EXP4AT):
-    def penalise(self, label, penalty):
-        super().penalise(not label, penalty)
+    def update(self, item, label):
+        super().update(item, not label)
 
 
 class Hasty(APRIL):

@@ -121,9 +121,7 @@ def test_workers_find_the_same_and_a_resumed_study_repeats_only_what_it_lacks(
     pieces = sorted(tmp_path.glob("finds/*"))
     pieces[0].write_text("{")
     done, real = [], worst_steps._Steps
-    monkeypatch.setattr(
-        worst_steps, "_Steps", lambda job: done.append(job.agent.name) or real(job)
-    )
+    monkeypatch.setattr(worst_steps, "_Steps", lambda job: done.append(job.agent.name) or real(job))
     for more, work in (({"reuse": True}, 1), ({}, 2), ({"fresh": True}, 8)):
         done.clear()
         assert study(["exp4at", own_agents.Slow(0)], **more).summary.equals(first.summary)

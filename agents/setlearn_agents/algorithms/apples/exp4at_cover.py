@@ -5,10 +5,12 @@ from itertools import accumulate
 
 import numpy as np
 
-from setlearn_agents.algorithms.apples.exp4at import ExpertTasting
+from setlearn_agents.algorithms import bounds
+from setlearn_agents.algorithms.apples.base import AppleAgent
+from setlearn_agents.algorithms.apples.exp4at import best_rate
 from setlearn_agents.algorithms.full_information.dimension import gauges_of
 from setlearn_agents.algorithms.full_information.soa import soa_says
-from setlearn_gym.checks import Array, Mask, flag
+from setlearn_gym.checks import Array, Mask, flag, number
 from setlearn_gym.dimensions import leaves
 from setlearn_gym.limits import check_limit
 
@@ -18,7 +20,7 @@ _STAY_OR_FLIP = np.array([[0], [1]])
 State = tuple[int, int]  # a version space, and the flips made so far
 
 
-class EXP4ATCover(ExpertTasting):
+class EXP4ATCover(AppleAgent):
     """EXP4.AT on a cover of the class: expected regret at most 3 sqrt(L T ln T) (Theorem 15).
 
     The experts are those of Appendix F of Raman et al. (2024). Each follows SOA on its own
@@ -36,10 +38,11 @@ class EXP4ATCover(ExpertTasting):
         InputError: If `eta` is outside (0, 1/2).
     """
 
+    importance_weighted = True
     needs_labels_at_once = True
 
     def __init__(self, eta: float | None = None, exact: bool | None = None) -> None:
-        super().__init__(eta)
+        self.eta = None if eta is None else number("eta", eta, 0, 0.5, "()")
         self.exact = None if exact is None else flag("exact", exact)
 
     def start(self) -> None:
@@ -49,8 +52,26 @@ class EXP4ATCover(ExpertTasting):
         self.gauge = gauges_of(hypotheses).get(None, self.exact)
         self.max_flips = self.gauge(self.gauge.spaces.everyone)
         self.rounds_left = self.task.horizon
-        self.tune(leaves(self.task.horizon, self.max_flips))
+        self.n_experts = leaves(self.task.horizon, self.max_flips)
+        self.rate = self.eta or best_rate(self.n_experts, self.task.horizon)
         self._take_up({(self.gauge.spaces.everyone, 0): 0.0})
+
+    def decide(self, item: int) -> bool:
+        self._branch(item)
+        logs = self.log_weights + self._log_futures().take(self.flips + _STAY_OR_FLIP)
+        stay, flip = np.exp(logs - logs.max())
+        support = float((stay @ self.says + flip @ ~self.says) / (stay + flip).sum())
+        self.probability = (1 - self.rate) * support + self.rate
+        return self.rng.random() < self.probability
+
+    def update(self, item: int, label: bool) -> None:
+        self._end_round(label, self.rate / self.probability)
+
+    def skip(self, item: int) -> None:
+        self._end_round(False, 0.0)
+
+    def bound(self) -> float | None:
+        return bounds.exp4at(self.n_experts, self.task.horizon, self.eta)
 
     def _take_up(self, states: dict[State, float]) -> None:
         """The experts whose version space is empty come first, so that their flips index them."""
@@ -62,22 +83,14 @@ class EXP4ATCover(ExpertTasting):
         self.log_weights = np.array([*states.values()])
         self.says: Mask = np.zeros(0, dtype=bool)
 
-    def support(self, item: int) -> float:
-        self._branch(item)
-        logs = self.log_weights + self._log_futures().take(self.flips + _STAY_OR_FLIP)
-        stay, flip = np.exp(logs - logs.max())
-        return float((stay @ self.says + flip @ ~self.says) / (stay + flip).sum())
-
-    def penalise(self, label: bool, penalty: float) -> None:
+    def _end_round(self, label: bool, penalty: float) -> None:
+        """Lower the log weights of those who were wrong, and move those who flipped."""
         self.rounds_left -= 1
         losses = penalty * (self.says != label)
         free = self.flips < self.max_flips
         flipped = self.log_weights - (penalty - losses)
         self.log_weights -= losses
         np.logaddexp.at(self.log_weights, self.heirs[free], flipped[free])
-
-    def skip(self, item: int) -> None:
-        self.penalise(False, 0.0)
 
     def _branch(self, item: int) -> None:
         """What SOA `says` in each state, and the state that is `heirs` to the experts who flip."""

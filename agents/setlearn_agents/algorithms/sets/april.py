@@ -70,15 +70,11 @@ class APRIL(SetAgent):
         self.round = 0
         self.first_alpha = self.alpha or best_alpha(dimension, self.task.horizon, self.delta)
         self.lengths = stage_lengths(dimension, self.first_alpha, self.delta, self.constant)
-        self.screen(self.first_alpha)
+        self._screen(self.first_alpha)
 
-    def screen(self, alpha: float) -> None:
-        """Begin stage 1 afresh, with the whole class and no draws.
-
-        Args:
-            alpha: The α of this screening's filters.
-        """
-        self.stage: int | None = 1
+    def _screen(self, alpha: float) -> None:
+        """Begin stage 1, with the whole class and no draws."""
+        self.stage: int | None = 1  # None once it plays the empty set for good
         self.estimates = Estimates(self.task, alpha, self.lengths[0])
         self.play = self.task.available
 
@@ -86,74 +82,73 @@ class APRIL(SetAgent):
         self.round += 1
         feedback = self._own_draws(feedback)
         if feedback.target_is_empty:
-            self.stage, self.play = None, self.nothing()
-        elif self.stage:
-            (self.stage_1, self.stage_2, self.stage_3)[self.stage - 1](feedback, self.estimates)
+            self._give_up()
+        elif self.stage == 1:
+            self._stage_1(feedback)
+        elif self.stage == 2:
+            self._stage_2(feedback)
+        elif self.stage == 3:
+            self._stage_3(feedback)
 
-    def stage_1(self, feedback: Feedback, estimates: Estimates) -> None:
-        """Lines 2 to 4: play everything, and drop the hypotheses of low recall.
-
-        Args:
-            feedback: This round's draws.
-            estimates: The hypotheses left and their counts, which it updates.
-        """
+    def _stage_1(self, feedback: Feedback) -> None:
+        """Lines 2 to 4: play everything, and drop the hypotheses of low recall."""
+        estimates = self.estimates
         estimates.count_recall(feedback.recall_item)
-        if estimates.candidates.draws == self.lengths[0]:  # T1
-            estimates.keep(recall=7 * estimates.alpha / 8)  # H1
-            if densest := estimates.densest():  # N1
-                self._play_in(2, densest)
-            else:
-                self.screened(estimates)
+        if estimates.candidates.draws != self.lengths[0]:  # T1
+            return
+        estimates.keep(recall=7 * estimates.alpha / 8)  # H1
+        densest = estimates.densest()  # N1
+        if densest is None:
+            self._end_screening()
+            return
+        self.stage = 2
+        self._play(densest)
 
-    def stage_2(self, feedback: Feedback, estimates: Estimates) -> None:
-        """Lines 5 and 6: play N1, estimate the target's size, and drop those of low precision.
-
-        Args:
-            feedback: This round's draws.
-            estimates: The hypotheses left and their counts, which it updates.
-        """
+    def _stage_2(self, feedback: Feedback) -> None:
+        """Lines 5 and 6: play N1, estimate the target's size, and drop those of low precision."""
+        estimates = self.estimates
         estimates.set_aside(feedback.recall_item)
         estimates.count_precision(feedback)
-        if estimates.sizer.precision_draws == self.lengths[1]:  # T2
-            if estimates.estimate_target_size():  # n̂0
-                estimates.keep(precision=7 * estimates.alpha / 16)  # Ĥ
-                estimates.best = estimates.leader()
-            self.screened(estimates)
+        if estimates.sizer.precision_draws != self.lengths[1]:  # T2
+            return
+        if estimates.estimate_target_size() > 0:  # n̂0
+            estimates.keep(precision=7 * estimates.alpha / 16)  # Ĥ
+            estimates.best = estimates.leader()
+        self._end_screening()
 
-    def screened(self, screening: Estimates) -> None:
-        """Lines 7 to 9: if no hypothesis is left, play the empty set for good; else begin stage 3.
+    def _end_screening(self) -> None:
+        """Lines 7 to 9: begin stage 3, unless no hypothesis is left."""
+        if self.estimates.best is None:
+            self._give_up()
+            return
+        self.stage = 3
+        self._play(self.estimates.best)
+        self.estimates.thaw()
 
-        Args:
-            screening: The estimates as stages 1 and 2 left them.
-        """
-        if screening.best is None:
-            self.stage, self.play = None, self.nothing()
-        else:
-            self._play_in(3, screening.best)
-            screening.thaw()
-
-    def stage_3(self, feedback: Feedback, estimates: Estimates) -> None:
-        """Lines 10 to 16: keep estimating, and play the hypothesis in Ĥ with the largest r̂ + p̂.
-
-        Args:
-            feedback: This round's draws.
-            estimates: The hypotheses left and their counts, which it updates.
-        """
+    def _stage_3(self, feedback: Feedback) -> None:
+        """Lines 10 to 16: keep estimating, and play the hypothesis in Ĥ with the largest r̂ + p̂."""
+        estimates = self.estimates
         estimates.count_recall(feedback.recall_item)
         estimates.count_precision(feedback)
         if not estimates.search_is_due(self.round):
             return
         estimates.estimate_target_size()
-        if leader := estimates.leader():
-            doubt = 2 * math.sqrt(math.log(self.task.horizon) / estimates.sizer.precision_draws)
-            if self.repair and estimates.score(leader) + doubt < 1:  # the empty set has r + p = 1
-                self.play = self.nothing()
-            else:
-                self._play_in(3, leader)
+        leader = estimates.leader()
+        if leader is None:
+            return
+        doubt = 2 * math.sqrt(math.log(self.task.horizon) / estimates.sizer.precision_draws)
+        if self.repair and estimates.score(leader) + doubt < 1:  # the empty set has r + p = 1
+            self.play = self.nothing()
+        else:
+            self._play(leader)
 
-    def _play_in(self, stage: int, hypothesis: Vertex) -> None:
-        self.stage, self.play = stage, hypothesis.mask
+    def _play(self, hypothesis: Vertex) -> None:
+        self.play = hypothesis.mask
         self.estimates.sizer.play(hypothesis)
+
+    def _give_up(self) -> None:
+        self.stage = None
+        self.play = self.nothing()
 
 
 class APRILPrinted(APRIL):

@@ -32,24 +32,23 @@ class APRILSearch(APRIL):
         self.low, self.high = self.first_alpha, 1.0
         self._next_trial()
 
-    def screened(self, screening: Estimates) -> None:
-        """End a trial by halving the range of α; after the last screening, go on as APRIL does.
-
-        Args:
-            screening: The estimates as stages 1 and 2 left them.
-        """
+    def _end_screening(self) -> None:
+        """End a trial by halving the range of α; after the last screening, go on as APRIL does."""
         if not self.searching:
-            super().screened(screening)
+            super()._end_screening()
             return
-        if self._accepts(screening):
-            self.low = screening.alpha
+        if self._accepts(self.estimates):
+            self.low = self.estimates.alpha
         else:
-            self.high = screening.alpha
+            self.high = self.estimates.alpha
         self._next_trial()
 
     def _next_trial(self) -> None:
         self.searching = self.high - self.low > self.first_alpha
-        self.screen((self.low + self.high) / 2 if self.searching else self.low)
+        if self.searching:
+            self._screen((self.low + self.high) / 2)
+        else:
+            self._screen(self.low)
 
     def _accepts(self, screening: Estimates) -> bool:
         if screening.best is None or not self.repair:

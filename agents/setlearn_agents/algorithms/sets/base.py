@@ -32,19 +32,20 @@ class Feedback(NamedTuple):
 
 
 def decode(task: SetTask, played: Array, observation: Any, reward: float) -> Feedback:
-    recall, precision = (
-        None if (item := int(observation[kind])) == task.n_items else item
-        for kind in ("recall_item", "precision_item")
-    )
+    recall: int | None = int(observation["recall_item"])
+    if recall == task.n_items:
+        recall = None
+    precision: int | None = int(observation["precision_item"])
+    if precision == task.n_items:
+        precision = None
     # With one draw a round, silence could also be a precision draw from an empty play, or from
     # one that was cut to nothing.
     if task.feedback == "random":
         empty = recall is None and precision is None and played.any() and not task.hide_available
     else:
         empty = recall is None and task.feedback != "precision"
-    return Feedback(
-        recall, precision, bool(observation["precision_label"] == 1), reward, bool(empty)
-    )
+    label = bool(observation["precision_label"] == 1)
+    return Feedback(recall, precision, label, reward, bool(empty))
 
 
 class SetAgent(Agent):

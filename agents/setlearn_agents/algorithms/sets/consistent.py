@@ -1,39 +1,13 @@
 """Section 3.2 of Cohen et al. (2026): hypotheses that hold every recall item seen."""
 
-from typing import ClassVar
-
 from setlearn_agents.algorithms import bounds
 from setlearn_agents.algorithms.sets.base import WITH_RECALL, Feedback, SetAgent
+from setlearn_gym import SetTask
+from setlearn_gym.checks import Mask
 from setlearn_gym.hypotheses import HypothesisClass, MissingMethodError
 
 
-class _Consistent(SetAgent):
-    """Ties go to the first hypothesis. If none is consistent, play everything."""
-
-    feedbacks = WITH_RECALL
-    largest: ClassVar[bool]
-
-    def start(self) -> None:
-        self.seen = self.nothing()
-        self._choose()
-
-    def update(self, feedback: Feedback) -> None:
-        if (item := feedback.recall_item) is not None:
-            self.seen[item] = True
-            if not self.play[item]:  # otherwise the choice stands
-                self._choose()
-
-    def _choose(self) -> None:
-        hypotheses, available = self.task.hypotheses, self.task.available
-        if (weights := self.task.uneven_weights) is None:
-            found = hypotheses.consistent(self.seen, available, largest=self.largest)
-        else:  # a class's own `consistent` may count items, and its oracle can weigh them
-            sizes = available * (weights / weights.max())
-            found = HypothesisClass.consistent(hypotheses, self.seen, sizes, largest=self.largest)
-        self.play = available if found is None else found
-
-
-class MinConsistent(_Consistent):
+class MinConsistent(SetAgent):
     """Play the smallest hypothesis that holds every recall item seen.
 
     On a realizable target its regret is O(d ln² T) (Theorem 2 of Cohen et al., 2026). It never
@@ -48,8 +22,20 @@ class MinConsistent(_Consistent):
         0.5
     """
 
-    largest = False
+    feedbacks = WITH_RECALL
     needs_realizable = True
+
+    def start(self) -> None:
+        self.seen = self.nothing()  # the recall items so far
+        self.play = _consistent(self.task, self.seen, largest=False)
+
+    def update(self, feedback: Feedback) -> None:
+        item = feedback.recall_item
+        if item is None:
+            return
+        self.seen[item] = True
+        if not self.play[item]:  # otherwise it is still the smallest
+            self.play = _consistent(self.task, self.seen, largest=False)
 
     def bound(self) -> float | None:
         """Theorem 2 at δ = 0.05; twice that if only half of the rounds bring a recall draw.
@@ -66,7 +52,7 @@ class MinConsistent(_Consistent):
         return 2 * stated if self.task.feedback == "random" else stated
 
 
-class AnyConsistent(_Consistent):
+class AnyConsistent(SetAgent):
     """Play the largest hypothesis that holds every recall item seen, to show that ERM can fail.
 
     Its regret can be linear in T even on a realizable target (Section 3.2 of Cohen et al., 2026).
@@ -79,4 +65,27 @@ class AnyConsistent(_Consistent):
         25.0
     """
 
-    largest = True
+    feedbacks = WITH_RECALL
+
+    def start(self) -> None:
+        self.seen = self.nothing()
+        self.play = _consistent(self.task, self.seen, largest=True)
+
+    def update(self, feedback: Feedback) -> None:
+        item = feedback.recall_item
+        if item is None:
+            return
+        self.seen[item] = True
+        if not self.play[item]:
+            self.play = _consistent(self.task, self.seen, largest=True)
+
+
+def _consistent(task: SetTask, seen: Mask, largest: bool) -> Mask:
+    """A hypothesis that holds these items, the first on a tie; or everything, if there is none."""
+    weights = task.uneven_weights
+    if weights is None:
+        found = task.hypotheses.consistent(seen, task.available, largest=largest)
+    else:  # a class's own `consistent` may count items, and its oracle can weigh them
+        sizes = task.available * (weights / weights.max())
+        found = HypothesisClass.consistent(task.hypotheses, seen, sizes, largest=largest)
+    return task.available if found is None else found

@@ -105,7 +105,8 @@ def test_the_search_counts_a_precision_above_one_as_one(alpha, accepted):
     trial.target_size = 4  # r̂ = 1/2 and p̂ = 2, so the margin shown is 1/2
     trial.best = trial.leader()
     agent.low = 0.1
-    agent.screened(trial)
+    agent.estimates = trial
+    agent._end_screening()
     assert agent.low == (alpha if accepted else 0.1)
 
 

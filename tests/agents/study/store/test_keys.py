@@ -11,8 +11,7 @@ import gymnasium as gym
 import pytest
 
 from processes import stored
-from setlearn_agents import EXP4AT, FunctionAgent, compare
-from setlearn_agents.algorithms.apples.exp4at import ExpertTasting
+from setlearn_agents import EXP4AT, AppleAgent, FunctionAgent, compare
 from setlearn_agents.algorithms.sets import pretrained
 from setlearn_agents.study import Study, agent_spec
 from setlearn_agents.study.agent_spec import AgentSpec
@@ -237,7 +236,7 @@ def test_the_key_follows_a_built_in_agents_revision_and_weights(monkeypatch):
     before = keys()
     Path("other.npz").write_bytes(pretrained.SHIPPED.read_bytes() + b" ")
     monkeypatch.setattr(agent_spec, "SHIPPED", Path("other.npz"))
-    monkeypatch.setattr(ExpertTasting, "revision", 1, raising=False)
+    monkeypatch.setattr(AppleAgent, "revision", 1, raising=False)
     assert [old == new for old, new in zip(before, keys(), strict=True)] == [False] * 4 + [True]
 
 
