@@ -21,7 +21,7 @@ class Results:
 
     def loss(self, agent):
         """Mistakes, or money lost. The comparator's is the same in every shuffle of a table."""
-        return Estimate(self.mean(agent).mean + self.best_score, self.mean(agent).reach)
+        return Estimate(self.mean(agent).mean + self.best_score, self.mean(agent).half_width)
 
     def worst(self, agent):
         return Estimate(*self.section.worst_of(self.rows[agent]).estimate)
@@ -59,8 +59,8 @@ def cell(found, bold=False):
     """A mean, with the half-width of its 95% interval unless that is 0."""
     digits = sum(abs(found.mean) < size for size in (10, 100))
     mean = f"{round(found.mean, digits) + 0.0:,.{digits}f}".replace("-", "−")
-    reach = f" ± {found.reach:,.{digits}f}" if found.reach > 0 else ""
-    return (f"**{mean}**" if bold else mean) + reach
+    plus_minus = f" ± {found.half_width:,.{digits}f}" if found.half_width > 0 else ""
+    return (f"**{mean}**" if bold else mean) + plus_minus
 
 
 def mean_cell(results, agent):

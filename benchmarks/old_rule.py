@@ -23,7 +23,7 @@ from sklearn.preprocessing import QuantileTransformer, StandardScaler
 from harness import report
 from screening import frame
 from setlearn_agents import Screener
-from setlearn_agents.study.report.statistics import margin
+from setlearn_agents.study.report.statistics import student_half_width
 from setlearn_gym import InputError
 
 DAYS, LOST = 30, 0.1
@@ -211,8 +211,8 @@ def share(setting, at_least=None):
         return
     profits, best = profits[~refused], best[~refused]
     percent = 100 * profits.sum() / best.sum()
-    reach = margin((100 * profits - percent * best) / best.mean())
-    report(f"{name} (± {reach:.0f})", percent, at_least)
+    half_width = student_half_width((100 * profits - percent * best) / best.mean())
+    report(f"{name} (± {half_width:.0f})", percent, at_least)
 
 
 ROWS = {

@@ -17,7 +17,7 @@ import tables
 from harness import report, seconds
 from lending import applicants
 from setlearn_agents import Screener
-from setlearn_agents.study.report.statistics import margin
+from setlearn_agents.study.report.statistics import student_half_width
 from setlearn_gym import TableWarning
 from setlearn_gym.data.bundled import path_of
 
@@ -62,8 +62,11 @@ def earned(seed, by_rank):
 
 def limit():
     ranked, first = np.array([[earned(seed, way) for seed in range(10)] for way in (True, False)])
-    report(f"a tenth of each day on credit: earned (± {margin(ranked):,.0f})", ranked.mean())
-    report(f"first come, first served (± {margin(first):,.0f})", first.mean())
+    report(
+        f"a tenth of each day on credit: earned (± {student_half_width(ranked):,.0f})",
+        ranked.mean(),
+    )
+    report(f"first come, first served (± {student_half_width(first):,.0f})", first.mean())
     report("their ratio", ranked.mean() / first.mean(), at_least=1.3)
 
 
@@ -107,7 +110,10 @@ def audits():
             prompt[1].mean(),
         )
         rise = 100 * (prompt[2] - plain[2]) / plain[2].mean()
-        report(f"{name}: % more money lost with the audit (± {margin(rise):.1f})", rise.mean())
+        report(
+            f"{name}: % more money lost with the audit (± {student_half_width(rise):.1f})",
+            rise.mean(),
+        )
     for what, held in zip(("at once", "late"), np.mean(every, axis=(0, 2)), strict=True):
         report(f"outcomes {what}: % of 40 runs that held the truth at every look", 100 * held, 95)
 

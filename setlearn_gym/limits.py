@@ -26,10 +26,10 @@ MAX_WORKBOOK_BYTES = 200_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000  # of any file, once it is unpacked
 
 
-def spell(count: int) -> str:
+def format_count(count: int) -> str:
     """A count for a message, however large.
 
-    >>> spell(20101), spell(2**100_000)
+    >>> format_count(20101), format_count(2**100_000)
     ('20,101', 'about 10^30103')
     """
     return f"{count:,}" if count < 10**18 else f"about 10^{math.log10(count):.0f}"
@@ -38,5 +38,5 @@ def spell(count: int) -> str:
 def check_limit(count: int, limit: int, what: str, advice: str = "") -> None:
     """Refuse a `count` of `what` that is past `limit`."""
     if count > limit:
-        message = f"{what} is {spell(count)}, past the limit of {limit:,}"
+        message = f"{what} is {format_count(count)}, past the limit of {limit:,}"
         raise LimitError(f"{message}; {advice}" if advice else message)

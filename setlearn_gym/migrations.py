@@ -6,7 +6,7 @@ from typing import Any
 
 from setlearn_gym import task
 from setlearn_gym.core import evidence
-from setlearn_gym.envs import AppleTastingBatch, AppleTastingEnv
+from setlearn_gym.envs import AppleGame, AppleTastingBatch, AppleTastingEnv
 from setlearn_gym.envs.apples import delay
 from setlearn_gym.envs.apples.task import AppleTask
 from setlearn_gym.envs.sets.task import SetTask
@@ -19,6 +19,7 @@ def install() -> None:
     sys.modules["setlearn_gym.envs.evidence"] = evidence
     vars(task).update(SetTask=SetTask, AppleTask=AppleTask)
     vars(delay).update(Owed=delay.Pending)
+    after_loading(AppleGame, renamed(chances="item_probabilities"))
     after_loading(AppleTastingBatch, renamed(_owed="_pending"))
     after_loading(AppleTastingEnv, _note_variants, renamed(_owed="_pending"))
 
@@ -39,13 +40,13 @@ def after_loading(kind: Any, *upgrades: Upgrade) -> None:
 
 
 def renamed(**names: str) -> Upgrade:
-    """Give each of these attributes its name of today."""
+    """Give these attributes their names of today. The old ones stay: a subclass may use them."""
 
     def upgrade(loaded: Any) -> None:
         state = vars(loaded)
         for then, now in names.items():
             if then in state:
-                state[now] = state.pop(then)
+                state.setdefault(now, state[then])
 
     return upgrade
 

@@ -14,12 +14,20 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
+from setlearn_agents.algorithms.apples.adaptive_logistic import AdaptiveLogistic
+from setlearn_agents.algorithms.apples.adaptive_rule import AdaptiveRule
 from setlearn_agents.algorithms.apples.exp4at import EXP4AT
 from setlearn_agents.algorithms.apples.exp4at_cover import EXP4ATCover
 from setlearn_agents.algorithms.apples.optimistic_logistic import OptimisticLogistic
+from setlearn_agents.algorithms.full_information.dimension import Dimension
+from setlearn_agents.algorithms.full_information.soa import ConstrainedSOALearner, SOALearner
+from setlearn_agents.algorithms.graphs.exp4g import EXP4G
 from setlearn_agents.algorithms.sets.april import APRIL
 from setlearn_agents.algorithms.sets.april_estimates import Estimates
+from setlearn_agents.algorithms.sets.bayes import SetBayes
 from setlearn_agents.algorithms.sets.exp3 import EXP3
+from setlearn_agents.algorithms.sets.reinforce import Reinforce
+from setlearn_agents.algorithms.users.mixture import Mixture
 from setlearn_gym.migrations import after_loading, renamed
 
 PACKAGE = "setlearn_agents."
@@ -29,7 +37,6 @@ MOVED = {
     "agent_wrapper": "core.agent_wrapper",
     "apple": "algorithms.apples",
     "apple.line_up": "algorithms.apples.defaults",
-    "apple.probing": "algorithms.apples.forced_exploration",
     "bayes": "algorithms.bayes",
     "chance": "algorithms.uniform",
     "claims.instances": "instances.hard",
@@ -59,6 +66,7 @@ MOVED = {
 }
 # What stands for a class that has another name now, or is gone.
 RENAMED = {
+    "online.gauge.Gauge": Dimension,
     "sets.april_stages.Refining": SimpleNamespace,
     "sets.april_stages.Screening": SimpleNamespace,
 }
@@ -70,11 +78,22 @@ _RELEASED = {now: then for then, now in MOVED.items() if then not in _TWICE}
 def install() -> None:
     """Let `pickle` open what earlier releases wrote."""
     sys.meta_path.append(_ReleasedModules())
+    after_loading(AdaptiveLogistic, renamed(awaited="pending", stakes="total_costs"))
+    after_loading(
+        AdaptiveRule,
+        renamed(awaited="pending", chance="probability", mean_stake="mean_total_cost"),
+        renamed(probes="forced_accepts", probing="forced"),
+    )
     after_loading(APRIL, _merge_stages)
     after_loading(EXP3, _build_sum_tree)
     after_loading(EXP4AT, renamed(awaited="pending"))
-    after_loading(EXP4ATCover, _list_states)
-    after_loading(OptimisticLogistic, _note_teaching)
+    after_loading(EXP4ATCover, renamed(gauge="dimension"), _list_states)
+    after_loading(OptimisticLogistic, renamed(probes="forced_accepts"), _note_teaching)
+    after_loading(SetBayes, renamed(chances="posterior"))
+    for kind in (EXP4G, Mixture, Reinforce):
+        after_loading(kind, renamed(chances="probabilities"))
+    for learner in (ConstrainedSOALearner, SOALearner):
+        after_loading(learner, renamed(gauge="dimension"))
 
 
 def released_name(module: str) -> str:

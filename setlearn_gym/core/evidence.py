@@ -29,7 +29,7 @@ class Evidence:
         self._offered: deque[Any] = deque(maxlen=task.delay + 1)
 
     @cached_property
-    def _dearest(self) -> Any:
+    def _largest_costs(self) -> Any:
         return getattr(self.task.observation_space()["costs"], "high", 1)
 
     @property
@@ -51,7 +51,7 @@ class Evidence:
         if self.task.offers_items:
             self._item, self._features = np.array(observation["item"]), observation.get("features")
             if "costs" in observation:
-                shares = observation["costs"] / self._dearest
+                shares = observation["costs"] / self._largest_costs
                 own = () if self._features is None else (self._features,)
                 self._features = np.concatenate((*own, shares), axis=-1)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from setlearn_gym.checks import Array, Mask, frozen, whole_number, wrong
 from setlearn_gym.errors import InputError
-from setlearn_gym.limits import MAX_CELLS, MAX_ITEMS, MAX_MEMBERS, check_limit, spell
+from setlearn_gym.limits import MAX_CELLS, MAX_ITEMS, MAX_MEMBERS, check_limit, format_count
 
 TradeOff = Callable[[float, float], Mask]
 
@@ -258,7 +258,7 @@ class HypothesisClass(ABC):
 
     def _index(self, index: int) -> int:
         if whole_number("index", index, least=0) >= self.size:
-            raise wrong("index", index, f"below the class's size, {spell(self.size)}")
+            raise wrong("index", index, f"below the class's size, {format_count(self.size)}")
         return int(index)
 
 

@@ -22,39 +22,25 @@ class Cuts(Indexed):
     """A class that can total the weights of all its hypotheses at once, and put each in words."""
 
     @abstractmethod
-    def totals(self, weights: Array) -> Array:
-        """The total weight of every hypothesis, without listing them.
-
-        Args:
-            weights: A number for each row of the table.
-
-        Returns:
-            An array with a total for each hypothesis, in order.
-        """
+    def _totals(self, weights: Array) -> Array:
+        """The total weight of every hypothesis, without listing them."""
 
     @abstractmethod
-    def words(self, index: int) -> str:
-        """A hypothesis as a rule on the table's columns.
-
-        Args:
-            index: Its place in the order of the class, from 0 to `size - 1`.
-
-        Returns:
-            Text such as "income > 1200", or for a box "income > 1200 and job is nurse".
-        """
+    def _as_rule(self, index: int) -> str:
+        """A hypothesis as a rule on the table's columns, such as "income > 1200"."""
 
     def heaviest(self, weights: Array) -> Mask:
-        return self.member(int(self.totals(weights).argmax()))
+        return self.member(int(self._totals(weights).argmax()))
 
     def trade_off(self, hits: Array, available: Mask) -> TradeOff:
-        gains, costs = self.totals(hits), self.totals(available)
+        gains, costs = self._totals(hits), self._totals(available)
         return lambda gain, cost: self.member(int((gain * gains - cost * costs).argmax()))
 
     def weighted_trade_off(self, hits: Array, sizes: Array) -> TradeOff:
         return self.trade_off(hits, sizes)
 
     def describe(self, member: Mask) -> str:
-        return self.words(int(self.totals(2.0 * member - 1).argmax()))
+        return self._as_rule(int(self._totals(2.0 * member - 1).argmax()))
 
     def _distinct(self, n_columns: int) -> Array:
         """The indices of the hypotheses that repeat no earlier one, found without listing them.
@@ -65,7 +51,7 @@ class Cuts(Indexed):
         top = 2**52 // (self.n_items * n_columns**2)
         rng = np.random.default_rng(0)
         weightings = rng.integers(top, size=(math.ceil(90 / math.log2(top)), self.n_items))
-        prints = np.array([self.totals(weights) for weights in weightings])
+        prints = np.array([self._totals(weights) for weights in weightings])
         order = np.lexsort(prints)
         changes = (np.diff(prints[:, order], prepend=-1) != 0).any(axis=0)
         return np.sort(order[changes])
@@ -116,33 +102,20 @@ class Stumps(Cuts):
         holds: Mask = ((self.low[which] <= bins) & (bins < self.high[which])) != self.negated[which]
         return holds
 
-    def totals(self, weights: Array) -> Array:
+    def _totals(self, weights: Array) -> Array:
         histogram = np.concatenate([np.bincount(bins, weights) for bins in self.bins])
-        return self.gather(histogram, self.swallows(weights))
+        return self._gather(histogram, self._swallows(weights))
 
-    def swallows(self, weights: Array) -> bool:
-        """Whether rounding could lose a weight in one running sum over the bins of all columns.
-
-        Args:
-            weights: A number for each row of the table. The sum counts each once for every column.
-
-        Returns:
-            True if the weights span so wide a range that `gather` needs `apart`.
-        """
+    def _swallows(self, weights: Array) -> bool:
+        """Whether rounding could lose a weight in one running sum over the bins of all columns."""
         sizes = np.abs(weights, dtype=float)
         least = float(sizes.min(where=sizes > 0, initial=np.inf))
         return len(self.bins) * float(sizes.sum()) > MAX_COST_SPAN * least
 
-    def gather(self, histogram: Array, apart: bool = False) -> Array:
-        """Turn sums over each bin into sums over each stump.
+    def _gather(self, histogram: Array, apart: bool = False) -> Array:
+        """Turn sums over each bin into sums over each stump, along the first axis.
 
-        Args:
-            histogram: Along its first axis, a sum for each bin of each column, column by column.
-            apart: Whether each column has a running sum of its own, which is slower but rounds
-                less.
-
-        Returns:
-            An array like `histogram`, whose first axis has an entry for each stump.
+        With `apart` each column has a running sum of its own, which is slower but rounds less.
         """
         first = self.offsets[self.column]
         if apart:
@@ -154,7 +127,7 @@ class Stumps(Cuts):
         totals[self.negated] = running[self.offsets[1]] - totals[self.negated]
         return totals
 
-    def words(self, index: int) -> str:
+    def _as_rule(self, index: int) -> str:
         return self._words[index]
 
 
@@ -189,7 +162,7 @@ class Boxes(Cuts):
         votes = self.stumps.advice(item)
         return votes[self._first] & votes[self._second]
 
-    def totals(self, weights: Array) -> Array:
+    def _totals(self, weights: Array) -> Array:
         # One histogram for each pair of columns holds all that any box needs.
         rows = np.flatnonzero(weights)
         bins, offsets = self.stumps.bins[:, rows], self.stumps.offsets
@@ -204,13 +177,13 @@ class Boxes(Cuts):
                 block = np.bincount(cells, weights, minlength=lengths[one] * lengths[other])
                 pairs[span, spans[other]] = block.reshape(lengths[one], -1)
                 pairs[spans[other], span] = pairs[span, spans[other]].T
-        apart = self.stumps.swallows(weights)
-        totals = self.stumps.gather(self.stumps.gather(pairs, apart).T, apart)
+        apart = self.stumps._swallows(weights)
+        totals = self.stumps._gather(self.stumps._gather(pairs, apart).T, apart)
         return totals[self._first, self._second]
 
-    def words(self, index: int) -> str:
+    def _as_rule(self, index: int) -> str:
         sides = {int(self._first[index]), int(self._second[index])}
-        return " and ".join(self.stumps.words(side) for side in sorted(sides - {1} or sides))
+        return " and ".join(self.stumps._as_rule(side) for side in sorted(sides - {1} or sides))
 
 
 def _running(histogram: Array) -> Array:

@@ -6,7 +6,7 @@ import gymnasium as gym
 
 from setlearn_agents.algorithms.apples.constant import AlwaysOne, AlwaysZero
 from setlearn_agents.algorithms.apples.fixed import Fixed
-from setlearn_agents.core.driver import Env, seat
+from setlearn_agents.core.driver import Env, prepare_episode
 from setlearn_agents.core.traits import Traits
 from setlearn_gym.wrappers.layers import layers
 
@@ -20,7 +20,7 @@ def ignores_seed(env: Env, agent: Any) -> bool:
         return inner.game.seed_decides in ("nothing", "order")
     if inner.game.seed_decides != "nothing" or Traits(agent).runs_own_loop:
         return False
-    seat(env, agent, 0)  # which guard a guarded agent has depends on the task
+    prepare_episode(env, agent, 0)  # which guard a guarded agent has depends on the task
     return _is_deterministic(agent)
 
 

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from setlearn_agents.algorithms.registry import make_agent
 from setlearn_agents.claims.lab import Lab
 from setlearn_agents.core.agent import Agent
-from setlearn_agents.study.report.statistics import log_slope, margin
+from setlearn_agents.study.report.statistics import log_slope, student_half_width
 from setlearn_gym import InputError
 
 HOLDS, FAILS, FAILS_AS_PRINTED = "holds", "fails", "fails as printed"
@@ -81,7 +81,12 @@ def mean(what: str, values: ArrayLike, side: Side, bound: float, printed: bool =
     """A check of the mean over seeds."""
     array = np.asarray(values, dtype=float)
     return Check(
-        what, float(array.mean()), side, bound, float(np.nan_to_num(margin(array))), printed
+        what,
+        float(array.mean()),
+        side,
+        bound,
+        float(np.nan_to_num(student_half_width(array))),
+        printed,
     )
 
 
@@ -106,7 +111,9 @@ def slope(
     half_width = 0.0
     if seeds > 1:
         without = np.maximum((array.sum(axis=1) - array.T) / (seeds - 1), floor)
-        half_width = (seeds - 1) * float(margin([log_slope(sizes, row) for row in without]))
+        half_width = (seeds - 1) * float(
+            student_half_width([log_slope(sizes, row) for row in without])
+        )
     curve = list(zip(sizes, means.tolist(), strict=True))
     return Check(
         f"slope: {what}",

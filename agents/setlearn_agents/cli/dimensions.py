@@ -15,7 +15,7 @@ from setlearn_gym import HypothesisClass, LimitError, make_class, read_matrix
 from setlearn_gym import dimensions as measure
 from setlearn_gym.checks import whole_number
 from setlearn_gym.dimensions import BUDGET, BudgetError
-from setlearn_gym.limits import MAX_HORIZON, spell
+from setlearn_gym.limits import MAX_HORIZON, format_count
 
 MAX_WIDTHS = 12
 Range = tuple[int, int]
@@ -67,7 +67,7 @@ def dimensions(
     }
     useful = min(apple, key=lambda w: apple[w][1] + 2 * math.sqrt((w - 1) * horizon))
 
-    say(f"{hypotheses!r}: {spell(hypotheses.size)} hypotheses\n")
+    say(f"{hypotheses!r}: {format_count(hypotheses.size)} hypotheses\n")
     lines = [["dimension", "value"], ["VC", _span(vc)], ["Littlestone, L", _span(littlestone)]]
     lines += [[f"Apple Littlestone, AL_{w}", _span(found)] for w, found in apple.items()]
     show_table([*lines, [f"useful width at T = {horizon:,}", str(useful)]])

@@ -45,7 +45,9 @@ class Driver:
         record: bool = True,
     ) -> None:
         self.agent, self.over = agent, False
-        self.env = seat(env, agent, derived_seed(seed) if agent_seed is None else agent_seed)
+        self.env = prepare_episode(
+            env, agent, derived_seed(seed) if agent_seed is None else agent_seed
+        )
         if record:
             self.env, self.recorder = with_regret(self.env)
         self.observation, _ = self.env.reset(seed=seed)
@@ -102,7 +104,7 @@ def run_episode(env: Env, agent: Agent, seed: int | None = None) -> Episode:
     return Driver(env, agent, seed).finish()
 
 
-def seat(env: Env, agent: Agent, agent_seed: int | None) -> Env:
+def prepare_episode(env: Env, agent: Agent, agent_seed: int | None) -> Env:
     """Reset the agent for an episode, and return the environment as it sees it."""
     task = single_env(env, "run_episode").task
     traits = Traits(agent)

@@ -52,11 +52,13 @@ def adversary(
     """
     known = AppleGame(hypotheses=hypotheses, horizon=horizon).task.hypotheses
     try:
-        reach = apple_littlestone(known, width)
+        deepest = apple_littlestone(known, width)
     except BudgetError as error:
-        reach = error.lower
+        deepest = error.lower
     seeds = np.random.default_rng(seed).integers(2**32, size=whole_number("copies", copies))
-    if not (depth := min(reach, math.isqrt(width * horizon), horizon)):  # a class of one hypothesis
+    if not (
+        depth := min(deepest, math.isqrt(width * horizon), horizon)
+    ):  # a class of one hypothesis
         return apples(hypotheses=known, stream=np.tile([[0], [int(known.advice(0)[0])]], horizon))
     tree, block, player = shattered_tree(known, width, depth), horizon // depth, copy_of(agent)
 

@@ -8,7 +8,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from setlearn_agents.algorithms.full_information.dimension import Gauge
+from setlearn_agents.algorithms.full_information.dimension import Dimension
 from setlearn_agents.core.function_agent import FunctionAgent
 from setlearn_gym import AppleTask, HypothesisClass, InputError
 from setlearn_gym.core.single import SingleEnv
@@ -16,7 +16,7 @@ from setlearn_gym.dimensions import VersionSpaces
 
 _PLAIN = {type(None), bool, int, float, str, bytes, tuple, list, dict, set}
 _CONSTANT = (
-    *(AppleTask, HypothesisClass, Gauge, VersionSpaces, np.random.Generator),
+    *(AppleTask, HypothesisClass, Dimension, VersionSpaces, np.random.Generator),
     *(SingleEnv, gym.Space, types.FunctionType),
 )
 

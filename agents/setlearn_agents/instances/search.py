@@ -85,8 +85,8 @@ class _Search:
 
     def ranked(self, errors: float) -> list[_Candidate]:
         """By their mean regret plus so many standard errors."""
-        reach = errors * self.spread
-        return sorted(self.leaders, key=lambda one: -one.mean - reach / len(one.regrets) ** 0.5)
+        bonus = errors * self.spread
+        return sorted(self.leaders, key=lambda one: -one.mean - bonus / len(one.regrets) ** 0.5)
 
 
 def search(

@@ -64,17 +64,17 @@ def _shares(costs: CostReport, styles: Styles) -> bytes:
 
 def _effects(effects: list[Effect]) -> bytes:
     low, high = (end(end(effect.probabilities) for effect in effects) for end in (min, max))
-    reach = (low - 0.03, high + 0.03)
+    limits = (low - 0.03, high + 0.03)
     rows = math.ceil(len(effects) / 3)
     with canvas(6.8, 2.1 * rows) as sheet:
         for index, effect in enumerate(effects):
             _effect(
-                sheet.add_subplot(rows, 3, index + 1, title=_short(effect.column)), effect, reach
+                sheet.add_subplot(rows, 3, index + 1, title=_short(effect.column)), effect, limits
             )
         return encode(sheet, "svg")
 
 
-def _effect(axes: Axes, effect: Effect, reach: tuple[float, float]) -> None:
+def _effect(axes: Axes, effect: Effect, limits: tuple[float, float]) -> None:
     axes.tick_params(labelsize=8)
     if isinstance(effect.values[0], str):
         places = range(len(effect.values))
@@ -86,7 +86,7 @@ def _effect(axes: Axes, effect: Effect, reach: tuple[float, float]) -> None:
     else:
         axes.plot(effect.values, effect.probabilities, color=COLOURS[0], marker=".")
         axes.xaxis.set_major_locator(MaxNLocator(4))
-    axes.set_ylim(reach)
+    axes.set_ylim(limits)
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
 
 

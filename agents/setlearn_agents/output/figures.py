@@ -12,19 +12,19 @@ MOST_SIGNIFICANT = 8
 
 
 class Estimate(NamedTuple):
-    """`reach` is half the width of the interval: NaN for one seed, or if several `agree`."""
+    """The `half_width` of the interval is NaN for one seed, or if several `agree`."""
 
     mean: float
-    reach: float
+    half_width: float
     agree: bool = False
 
     @property
     def low(self) -> float:
-        return self.mean - self.reach
+        return self.mean - self.half_width
 
     @property
     def high(self) -> float:
-        return self.mean + self.reach
+        return self.mean + self.half_width
 
 
 @dataclass(frozen=True)
@@ -60,18 +60,18 @@ class Figures:
         return f"{self.rounded(value):{'+' if signed else ''},.{self._decimals(value)}f}"
 
     def interval(self, found: Estimate) -> str:
-        if found.reach == 0:
+        if found.half_width == 0:
             return "exact"
-        if math.isfinite(found.reach):
+        if math.isfinite(found.half_width):
             return f"{self(found.low)} to {self(found.high)}"
         return "seeds agree" if found.agree else "one seed"
 
-    def with_reach(self, found: Estimate, signed: bool = False) -> str:
-        if not 0 < found.reach < math.inf:
+    def with_half_width(self, found: Estimate, signed: bool = False) -> str:
+        if not 0 < found.half_width < math.inf:
             return self(found.mean, signed)
-        decimals = self._decimals(max(abs(found.mean), found.reach))
+        decimals = self._decimals(max(abs(found.mean), found.half_width))
         mean = round(found.mean, decimals) + 0.0
-        return f"{mean:{'+' if signed else ''},.{decimals}f} ± {found.reach:,.{decimals}f}"
+        return f"{mean:{'+' if signed else ''},.{decimals}f} ± {found.half_width:,.{decimals}f}"
 
     def _decimals(self, value: float) -> int:
         return max(self.decimals, int(abs(value) < 10) + (abs(value) < 10_000))

@@ -23,17 +23,17 @@ def make_folder(path: Path) -> None:
 
 
 def check_outputs(
-    folder: Path, marks: Mapping[str, bytes | None], vouched: bool = False, reach: int | None = 400
+    folder: Path, marks: Mapping[str, bytes | None], vouched: bool = False, within: int | None = 400
 ) -> None:
     """Refuse to replace a file that we did not write.
 
-    Each of ours has its mark within `reach` of its start. One without a mark is ours if another
+    Each of ours has its mark within `within` of its start. One without a mark is ours if another
     is, or if the caller has `vouched` for the folder.
     """
     starts = {}
     for name in marks:
         with suppress(OSError), (folder / name).open("rb") as file:
-            starts[name] = file.read(reach)
+            starts[name] = file.read(within)
     ours = {name for name, start in starts.items() if (mark := marks[name]) and mark in start}
     for name, start in starts.items():
         if start and name not in ours and (marks[name] or not (ours or vouched)):

@@ -95,6 +95,6 @@ class ScoreActions(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
 def spaces() -> tuple[gym.spaces.Box, gym.spaces.Box]:
     """The action space and the observation space."""
     return (
-        gym.spaces.Box(-scores.REACH, scores.REACH, (scores.N_ACTIONS,)),
-        gym.spaces.Box(-scores.OBSERVED_REACH, scores.OBSERVED_REACH, (scores.N_OBSERVED,)),
+        gym.spaces.Box(-scores.MAX_ACTION, scores.MAX_ACTION, (scores.N_ACTIONS,)),
+        gym.spaces.Box(-scores.MAX_OBSERVED, scores.MAX_OBSERVED, (scores.N_OBSERVED,)),
     )

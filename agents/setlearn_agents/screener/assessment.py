@@ -67,13 +67,16 @@ def _warning(words: Words, day: str, accepted: int) -> str:
 
 
 def _cost_report(ledger: Ledger, fit: Fit) -> CostReport:
-    p_good = np.where(np.isnan(ledger.good), fit.chances(ledger.cells, ledger.old), ledger.good)
+    p_good = np.where(
+        np.isnan(ledger.good), fit.probabilities(ledger.cells, ledger.old), ledger.good
+    )
     if_accepted, if_refused = ledger.losses * (1 - p_good), ledger.earnings * p_good
     table = Table(fit.terms.columns(ledger.cells), ledger.good == 1)
     best = (stumps := make_class("stumps", None, data=table)).heaviest(if_refused - if_accepted)
     own = account(ledger.accepted, if_accepted, if_refused, ledger.exploring)
     own["effects"] = effects(
-        fit.scales.table, lambda rows: fit.model.chances(np.c_[rows, np.full(len(rows), np.nan)])
+        fit.scales.table,
+        lambda rows: fit.model.probabilities(np.c_[rows, np.full(len(rows), np.nan)]),
     )
     rule_lost = float(np.where(best, if_accepted, if_refused).sum())
     return CostReport({POLICY: [own]}, stumps.describe(best), rule_lost, ESTIMATED)

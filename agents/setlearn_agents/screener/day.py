@@ -124,7 +124,7 @@ def _answers(
     past = np.array([case.accept is None for case in cases], dtype=bool) & ~held
     probabilities = np.array([case.chance for case in cases], dtype=float)
     if past.any():
-        probabilities[past] = fit().chances(cells[past], np.ones(past.sum()))
+        probabilities[past] = fit().probabilities(cells[past], np.ones(past.sum()))
     propensities = np.array([case.propensity or 0 for case in cases], dtype=float)
     stored = [b"" if case.accept is None else case.reasons for case in cases]
     return {

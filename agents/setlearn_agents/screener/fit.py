@@ -54,8 +54,10 @@ class Fit:
         for start in range(0, max(1, len(cells)), BLOCK):
             yield self.features(cells[start : start + BLOCK], old[start : start + BLOCK])
 
-    def chances(self, cells: Array, old: Array) -> Array:
-        return np.concatenate([self.model.chances(block) for block in self.blocks(cells, old)])
+    def probabilities(self, cells: Array, old: Array) -> Array:
+        return np.concatenate(
+            [self.model.probabilities(block) for block in self.blocks(cells, old)]
+        )
 
     def log_odds(self, cells: Array, old: Array) -> tuple[Array, Array]:
         """Their means and their standard deviations."""

@@ -46,7 +46,7 @@ def has_only(frame: Any, name: str) -> Mask:
 def read_ids(frame: Any, name: str, facts: Facts | None = None) -> tuple[Any, list[str]]:
     """The ids as given, and as the text by which they are known."""
     column = frame.iloc[:, find_column("id", name, column_names(frame))]
-    ids = _spelt(column.astype(object).where(column.notna(), "").tolist(), facts)
+    ids = _as_ids(column.astype(object).where(column.notna(), "").tolist(), facts)
     if "" in ids:
         raise InputError(f"the id {name!r} is empty in row {frame.index[ids.index('')]}")
     if len(twice := (known := pd.Index(ids))[known.duplicated()].unique()):
@@ -56,9 +56,9 @@ def read_ids(frame: Any, name: str, facts: Facts | None = None) -> tuple[Any, li
 
 def named_cases(ids: Any, facts: Facts) -> dict[str, Case]:
     """The cases of one id or of several, all of which must be known."""
-    spelt = _listed(ids, facts)
-    known = facts.cases(spelt)
-    unknown = [id for id in spelt if id not in known]
+    given = _listed(ids, facts)
+    known = facts.cases(given)
+    unknown = [id for id in given if id not in known]
     if unknown:
         raise InputError(f"an id is unknown, or withdrawn: {listing(unknown, 5)}")
     return known
@@ -66,10 +66,10 @@ def named_cases(ids: Any, facts: Facts) -> dict[str, Case]:
 
 def numbers_ever(ids: Any, facts: Facts) -> list[int]:
     """The numbers of all the cases that have had these ids, withdrawn ones included."""
-    spelt = _listed(ids, facts)
-    found = facts.ever_known(spelt)
+    given = _listed(ids, facts)
+    found = facts.ever_known(given)
     known = {id for id, _ in found}
-    unknown = [id for id in spelt if id not in known]
+    unknown = [id for id in given if id not in known]
     if unknown:
         raise InputError(f"an id is unknown, or erased already: {listing(unknown, 5)}")
     return [number for _, number in found]
@@ -79,10 +79,10 @@ def _listed(ids: Any, facts: Facts) -> list[str]:
     if isinstance(ids, pd.DataFrame):
         raise InputError("ids is a DataFrame; give its column of ids")
     several = isinstance(ids, Iterable) and not isinstance(ids, str)
-    return _spelt(ids if several else [ids], facts)
+    return _as_ids(ids if several else [ids], facts)
 
 
-def _spelt(cells: Iterable[object], facts: Facts | None) -> list[str]:
+def _as_ids(cells: Iterable[object], facts: Facts | None) -> list[str]:
     """7, 7.0, "7" and "7.0" are one id, unless the file has the other spelling."""
     ids = [tidy(cell) for cell in cells]
     plain = {id: id[:-2] for id in ids if id.endswith(".0") and re.fullmatch(r"-?\d+\.0", id)}

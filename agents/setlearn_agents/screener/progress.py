@@ -67,7 +67,9 @@ class Progress:
 
         other = "the old rule" if self.has_old_rule else "accepting everything"
         sure = "at 95%" if ledger.drawn.any() else "whatever the unknown outcomes are"
-        yield Figure(f"Gain over {other}", spelt(self.gain), f"on {self._closed_cases()}, {sure}")
+        yield Figure(
+            f"Gain over {other}", in_words(self.gain), f"on {self._closed_cases()}, {sure}"
+        )
 
         detail = f"of {counted(len(ledger.good), 'case')}"
         if self.has_old_rule:
@@ -104,12 +106,12 @@ class Progress:
             f"which lost {self.paid:,.0f}."
         )
         refused = f"Refused, but would have been “{words.good}”"
-        yield f"{refused}: {spelt(self.missed)}, of {(~accepted).sum():,} refusals."
+        yield f"{refused}: {in_words(self.missed)}, of {(~accepted).sum():,} refusals."
         if ledger.drawn.any() and not self.closed.all():
-            yield f"The same among {self._closed_cases()}: {spelt(self.missed_early)}."
+            yield f"The same among {self._closed_cases()}: {in_words(self.missed_early)}."
         wrongly_accepted = worst_case(ledger.losses * accepted, 1 - good)
         cost = ledger.of_refused(ledger.earnings).plus(wrongly_accepted)
-        yield f"The cost of all mistakes, wrongly accepted or refused: {spelt(cost)}."
+        yield f"The cost of all mistakes, wrongly accepted or refused: {in_words(cost)}."
         if ledger.drawn.any():
             audits = ledger.drawn & ledger.drawn_in
             unknown = (audits & np.isnan(ledger.shown)).sum()
@@ -154,7 +156,7 @@ class Progress:
         return f"the {cases} up to {self.ledger.dates[self.closed][-1]}"
 
 
-def spelt(found: Interval) -> str:
+def in_words(found: Interval) -> str:
     estimate, low, high = map(_whole, found)
     if low == high:
         return low

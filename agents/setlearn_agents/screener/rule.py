@@ -54,7 +54,7 @@ class DailyRule(AdaptiveRule):
 
         counts = "count(*), total(good), total(probe), total(probe AND good ISNULL)"
         totals = facts.one(f"SELECT {counts} {cases} AND (accept OR good NOTNULL)")
-        self.accepted, self.good, self.probes, self.open_probes = map(int, totals)
+        self.accepted, self.good, self.forced_accepts, self.open_forced = map(int, totals)
         order = f"turn DESC LIMIT {POOLED}"
         (self.credits,) = facts.numbers("remembered AND credit NOTNULL", "credit", order=order)
         latest = f"SELECT ifnull(max(turn), 0) {cases} AND margin >= 0"
@@ -67,7 +67,7 @@ class DailyRule(AdaptiveRule):
 
         standing = Standing(facts)
         expected = standing.remembered & standing.accepted & ~standing.lost
-        self.awaited = int((expected & np.isnan(standing.good)).sum())
+        self.pending = int((expected & np.isnan(standing.good)).sum())
         unused = np.flatnonzero(expected & np.isnan(standing.for_model))[-fit.model.room :]
         self.expect(fit.features(facts.cells(standing.number[unused]), standing.old[unused]))
 
@@ -77,8 +77,8 @@ class DailyRule(AdaptiveRule):
         """Decide on one case after another; then apply the old rule, the limit and the audit."""
         rows = []
         for features, pair in zip(self.fit.features(cells, old), costs.tolist(), strict=True):
-            rows.append((self.decide(features, *pair), self.probing, self.chance, self.margin))
-            self.open_probes += self.probing
+            rows.append((self.decide(features, *pair), self.forced, self.probability, self.margin))
+            self.open_forced += self.forced
         wanted, forced, probability, margin = map(np.array, zip(*rows, strict=True))
         terms = self.fit.terms
         credits = np.zeros(len(ids))
@@ -100,5 +100,5 @@ class DailyRule(AdaptiveRule):
         made = Decisions(accept, probability, exploring, margin, forced & accept, propensity)
         return made, Grounds(credits * accept, np.minimum(assured, probability))
 
-    def _probes_pause(self) -> bool:
-        return self.refusals < PAUSE * self.open_probes
+    def _forcing_pauses(self) -> bool:
+        return self.refusals < PAUSE * self.open_forced

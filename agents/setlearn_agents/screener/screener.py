@@ -361,7 +361,9 @@ class Screener:
         with self._facts() as facts:
             frame = self.terms.schema.named(applicants)
             cells = cells_of(self.terms.schema.columns(frame))
-            return self._fit(facts, self.terms).chances(cells, old_decisions(self.terms, frame))
+            return self._fit(facts, self.terms).probabilities(
+                cells, old_decisions(self.terms, frame)
+            )
 
     def decisions(self, reasons: int = 0) -> pd.DataFrame:
         """What was really done with each decided case, in the order of the decisions.

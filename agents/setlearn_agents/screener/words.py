@@ -23,8 +23,8 @@ class Words(NamedTuple):
         >>> Words.of(LabelCoding("default", ("0", "no"), ("1", "yes")))
         Words(good='default=no', bad='default=yes', column='default=no')
         """
-        good = _spelt(label.ones)
-        bad = _spelt(label.zeros) if label.zeros and REST not in label.zeros else f"not {good}"
+        good = _in_words(label.ones)
+        bad = _in_words(label.zeros) if label.zeros and REST not in label.zeros else f"not {good}"
         name = heading(label.name)
         plain = good == "yes" or (good != "no" and name in {*_NEUTRAL, *label.ones})
         column = label.name if plain else f"{label.name}={good}"
@@ -33,7 +33,7 @@ class Words(NamedTuple):
         return cls(good, bad, column)
 
 
-def _spelt(words: tuple[str, ...]) -> str:
+def _in_words(words: tuple[str, ...]) -> str:
     """A coding holds every spelling of yes, or of no, if it holds one."""
     meanings: dict[bool | None, str] = {True: "yes", False: "no"}
     if len(words) > 1:

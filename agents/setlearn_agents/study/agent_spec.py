@@ -21,7 +21,7 @@ from setlearn_agents.algorithms.registry import (
 )
 from setlearn_agents.algorithms.sets.pretrained import SHIPPED, Pretrained
 from setlearn_agents.core.agent import check_methods
-from setlearn_agents.core.driver import Env, copy_of, run_episode, seat
+from setlearn_agents.core.driver import Env, copy_of, prepare_episode, run_episode
 from setlearn_agents.core.traits import Traits
 from setlearn_agents.study.command import made_with
 from setlearn_agents.study.environment_spec import EnvironmentSpec
@@ -149,7 +149,7 @@ class AgentSpec:
 
     def check(self, env: Env) -> None:
         """Raise the `InputError` with which it would refuse this environment."""
-        seat(env, self.build(), 0)
+        prepare_episode(env, self.build(), 0)
 
     def play(self, built: Any, env: Env, seed: int) -> Episode:
         return run_episode(env, built, seed)

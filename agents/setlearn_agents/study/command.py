@@ -33,16 +33,16 @@ def made_with(value: Any) -> dict[str, Any] | None:
     return None
 
 
-class _Speller:
+class _Writer:
     def __init__(self) -> None:
         self.imports: set[str] = set()
         self.lacking: dict[str, None] = {}
 
     def call(self, function: Any, /, *values: Any, **named: Any) -> str:
-        parts = [*map(self.spell, values), *(f"{k}={self.spell(v)}" for k, v in named.items())]
-        return f"{self.spell(function)}({', '.join(parts)})"
+        parts = [*map(self.write, values), *(f"{k}={self.write(v)}" for k, v in named.items())]
+        return f"{self.write(function)}({', '.join(parts)})"
 
-    def spell(self, value: Any) -> str:
+    def write(self, value: Any) -> str:
         if isinstance(value, np.generic | np.ndarray) and value.size <= MAX_VALUES:
             value = value.tolist()
         if isinstance(value, float) and not math.isfinite(value):
@@ -52,10 +52,10 @@ class _Speller:
         if isinstance(value, PurePath):
             return repr(str(value))
         if isinstance(value, Mapping):
-            pairs = (f"{self.spell(key)}: {self.spell(part)}" for key, part in value.items())
+            pairs = (f"{self.write(key)}: {self.write(part)}" for key, part in value.items())
             return "{" + ", ".join(pairs) + "}"
         if isinstance(value, list | tuple | set | frozenset) and len(value) <= MAX_VALUES:
-            return f"[{', '.join(map(self.spell, value))}]"
+            return f"[{', '.join(map(self.write, value))}]"
         if isinstance(value, Table):
             bundled = value.name in BUNDLED and as_table(value.name).digest == value.digest
             return repr(value.name) if bundled else self._lack(f"the table {value.name}")
@@ -82,11 +82,11 @@ class _Speller:
         return f"<{what}>"
 
 
-def spell_call(function: Any, /, *values: Any, **named: Any) -> str:
+def call_as_python(function: Any, /, *values: Any, **named: Any) -> str:
     """If only the script that made the call can repeat it, a comment comes first and says why."""
-    speller = _Speller()
-    call = speller.call(function, *values, **named)
-    lines = [f"import {module}" for module in sorted(speller.imports)]
-    if speller.lacking:
-        lines.insert(0, f"# It needs the script that made {', '.join(speller.lacking)}.")
+    writer = _Writer()
+    call = writer.call(function, *values, **named)
+    lines = [f"import {module}" for module in sorted(writer.imports)]
+    if writer.lacking:
+        lines.insert(0, f"# It needs the script that made {', '.join(writer.lacking)}.")
     return "\n".join([*lines, call])

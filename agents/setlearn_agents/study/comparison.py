@@ -5,7 +5,7 @@ from typing import Any
 
 from setlearn_agents.core.env_wrappers import read_wrappers
 from setlearn_agents.study.agent_spec import AgentSpec
-from setlearn_agents.study.command import spell_call
+from setlearn_agents.study.command import call_as_python
 from setlearn_agents.study.entries import combinations, read_agents, read_grid
 from setlearn_agents.study.environment_spec import (
     EnvironmentSpec,
@@ -133,7 +133,7 @@ def comparison(
     jobs, remarks = with_guards(jobs) if flag("guard", guard) else (jobs, [])
     if not command:
         said = len(chosen) if chosen == list(range(len(chosen))) else chosen
-        command = spell_call(compare, env_id, agents, seeds=said, **arguments)
+        command = call_as_python(compare, env_id, agents, seeds=said, **arguments)
     tuning = read_tune_seeds(tune_seeds, chosen)
     return Plan(registered.id, command, chosen, jobs, remarks=remarks, tune_seeds=tuning)
 

@@ -296,7 +296,7 @@ class Study:
         if pdf:
             from setlearn_agents.study.report.paper import CREATOR, regret_pdf
 
-            check_outputs(Path(folder), {"regret.pdf": f"({CREATOR})".encode()}, reach=None)
+            check_outputs(Path(folder), {"regret.pdf": f"({CREATOR})".encode()}, within=None)
             write_atomically(Path(folder, "regret.pdf"), regret_pdf(self.sections))
         if latex:
             write_atomically(Path(folder, "table.tex"), self.to_latex().encode())

@@ -22,10 +22,10 @@ def value_of(text: str) -> Any:
         return text
 
 
-def spell(value: Any) -> str:
+def to_toml(value: Any) -> str:
     """A value on one line of TOML; a `TypeError` if it has no such form.
 
-    >>> print(spell({"name": "a", "on or off": [True, (1, 0.5)]}))
+    >>> print(to_toml({"name": "a", "on or off": [True, (1, 0.5)]}))
     {name = "a", "on or off" = [true, [1, 0.5]]}
     """
     if isinstance(value, np.ndarray | np.generic):
@@ -35,12 +35,12 @@ def spell(value: Any) -> str:
     if isinstance(value, int | float):
         return repr(value).lower()
     if isinstance(value, Mapping):
-        pairs = (f"{_key(key)} = {spell(part)}" for key, part in value.items())
+        pairs = (f"{_key(key)} = {to_toml(part)}" for key, part in value.items())
         return "{" + ", ".join(pairs) + "}"
     if isinstance(value, list | tuple | range | set | frozenset):
-        return f"[{', '.join(map(spell, value))}]"
+        return f"[{', '.join(map(to_toml, value))}]"
     raise TypeError(f"a study file cannot hold a {type(value).__name__}")
 
 
 def _key(key: object) -> str:
-    return str(key) if str(key).isascii() and str(key).isidentifier() else spell(str(key))
+    return str(key) if str(key).isascii() and str(key).isidentifier() else to_toml(str(key))

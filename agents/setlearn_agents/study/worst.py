@@ -64,13 +64,13 @@ def _mean_of(trainings: list[WorstRow]) -> WorstRow:
         return failed[0]
     if len(trainings) == 1:
         return trainings[0]
-    regrets, reaches = np.transpose([row.estimate or () for row in trainings])
+    regrets, half_widths = np.transpose([row.estimate or () for row in trainings])
     mean = float(regrets.mean())
-    reach = math.hypot(np.nan_to_num(half_width(regrets)), reaches.mean())
+    combined = math.hypot(np.nan_to_num(half_width(regrets)), half_widths.mean())
     bounds: list[Any] = [row.bound for row in trainings]
     means = np.array([row.means for row in trainings], dtype=float).mean(axis=0).tolist()
     bound = None if None in bounds else max(bounds)
-    return WorstRow.of(means, None, (mean, mean - reach, mean + reach), bound)
+    return WorstRow.of(means, None, (mean, mean - combined, mean + combined), bound)
 
 
 def worst_cases(

@@ -15,7 +15,7 @@ from setlearn_agents.output.files import write_atomically
 from setlearn_agents.output.text import plain
 from setlearn_agents.study.plan import Job
 from setlearn_agents.study.store.finds import TOML_MARK, Found
-from setlearn_agents.study.toml import spell
+from setlearn_agents.study.toml import to_toml
 from setlearn_gym import HypothesisClass, InputError, Table, make_class
 from setlearn_gym.data.coding import EMPTY
 from setlearn_gym.data.columns import Numbers
@@ -26,8 +26,8 @@ class FindsFile:
 
     def __init__(self, folder: Path, title: str, seeds: list[int]) -> None:
         self.folder = folder
-        self.lines = [TOML_MARK, f"title = {spell(f'The worst instances found in {title}')}"]
-        self.lines.append(f"seeds = {spell(seeds)}")
+        self.lines = [TOML_MARK, f"title = {to_toml(f'The worst instances found in {title}')}"]
+        self.lines.append(f"seeds = {to_toml(seeds)}")
 
     def add(self, name: str, found: Found, arguments: Mapping[str, Any], jobs: list[Job]) -> None:
         environment, agents = jobs[0].environment, []
@@ -35,14 +35,14 @@ class FindsFile:
         for job in jobs:
             label = job.agent.description.full_name
             try:
-                agents.append(f"    {spell(job.agent.as_table() | {'label': label})},")
+                agents.append(f"    {to_toml(job.agent.as_table() | {'label': label})},")
             except TypeError:
                 agents.append(f"    # {_one_line(label)} is not built in; add it yourself")
         values = {"id": environment.findable_id, "name": f"{name}, against {found.against}"}
         try:
             for key, value in {**arguments, "wrappers": list(environment.wrappers) or None}.items():
                 values |= {} if value is None else self._typed(key, value, notes)
-            lines = [f"{key} = {spell(value)}" for key, value in values.items()]
+            lines = [f"{key} = {to_toml(value)}" for key, value in values.items()]
         except TypeError as error:
             self.lines += ["", "# " + _one_line(f"{values['name']} is left out: {error}")]
             return

@@ -114,7 +114,7 @@ class AppleGame(ItemGame):
         if weights is not None and (self.stream or self.table):
             raise InputError("weights say how often items are drawn, but stream and data list them")
         uneven = read_weights(weights, self.n_items)
-        self.chances = (
+        self.item_probabilities = (
             None if uneven is None else uneven / uneven.max() / (uneven / uneven.max()).sum()
         )
         if self.stream is None and self.adversary is None:
@@ -201,8 +201,8 @@ class AppleGame(ItemGame):
 
     def _draw_items(self, rng: np.random.Generator, copies: int) -> Array:
         n, rounds = self.n_items, self.task.horizon
-        if self.chances is not None:
-            return rng.choice(n, (rounds, copies), p=self.chances)
+        if self.item_probabilities is not None:
+            return rng.choice(n, (rounds, copies), p=self.item_probabilities)
         if self.table is None:
             return uniform_items(rng, n, (rounds, copies))
         rows = np.broadcast_to(np.arange(n, dtype=np.int32)[:, None], (n, copies))
@@ -239,19 +239,19 @@ class AppleGame(ItemGame):
             return self.task.costs
         return self.item_costs[items, 0], self.item_costs[items, 1]
 
-    def earnings(self, items: Array, tastes: Mask, labels: Mask) -> tuple[Array, Array]:
+    def earnings(self, items: Array, accepts: Mask, labels: Mask) -> tuple[Array, Array]:
         """The rewards and the losses of many rounds, as `AppleTask.outcome` gives them for one.
 
         Args:
             items: The item of each round.
-            tastes: Whether each was accepted.
+            accepts: Whether each was accepted.
             labels: Whether each was good.
 
         Returns:
             The rewards and the losses, each in the shape of `items`.
         """
         false_positive, false_negative = self.costs_of(items)
-        rewards = np.where(tastes, np.where(labels, false_negative, -false_positive), 0.0)
+        rewards = np.where(accepts, np.where(labels, false_negative, -false_positive), 0.0)
         return rewards, false_negative * labels - rewards
 
     def loss(self, info: Mapping[str, Any]) -> Any:

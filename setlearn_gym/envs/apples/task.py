@@ -54,8 +54,8 @@ class AppleTask(ItemTask):
             "label": spaces.Discrete(3),
         }
         if self.n_features:
-            reach = math.sqrt(self.n_items) + 1  # no standard score among n values can be larger
-            parts["features"] = spaces.Box(-reach, reach, (self.n_features,), np.float32)
+            largest = math.sqrt(self.n_items) + 1  # no standard score among n values can be larger
+            parts["features"] = spaces.Box(-largest, largest, (self.n_features,), np.float32)
         if self.dearest:
             parts["costs"] = spaces.Box(np.zeros(2), np.array(self.dearest), dtype=np.float64)
         return spaces.Dict(parts)

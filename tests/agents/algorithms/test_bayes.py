@@ -123,7 +123,7 @@ def test_on_sets_silence_after_an_empty_play_speaks_for_the_empty_target():
     for _ in range(3):
         assert agent.act(silence).tolist() == [0]
         agent.learn(silence, 1.0)
-    assert agent.player.chances.tolist() == pytest.approx([8 / 9, 1 / 9])
+    assert agent.player.posterior.tolist() == pytest.approx([8 / 9, 1 / 9])
 
 
 @pytest.mark.parametrize("env_id", [SETS, APPLES])

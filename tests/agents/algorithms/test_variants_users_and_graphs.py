@@ -175,7 +175,7 @@ def test_a_round_of_exp4g_on_paper(graph, gamma, eta, exploring):
     agent.learn({"losses": np.array([1, 2, 2] if graph == "bandit" else [1, 0, 0])}, 0)
     agent.act({"item": 0})
     weights = np.array([math.exp(-eta / (1 if graph == "full" else first[0])), 1, 1])
-    assert agent.chances == pytest.approx(
+    assert agent.probabilities == pytest.approx(
         (1 - gamma) * weights / weights.sum() + gamma * np.array(exploring)
     )
 

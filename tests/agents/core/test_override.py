@@ -196,7 +196,7 @@ def test_adaptive_logistic_waits_only_for_labels_that_will_come(delay, told):
         episode = overruled(env, agent, lambda now, action: 1 - action if now in flipped else None)
     else:
         episode = run_episode(Flips(env, flipped), agent, 0)
-    assert agent.rule.awaited == episode.traces["accepted"][120 - delay :].sum()
+    assert agent.rule.pending == episode.traces["accepted"][120 - delay :].sum()
 
 
 def test_a_vetoed_accept_is_no_exploration():

@@ -14,5 +14,5 @@ def test_totals_equal_those_in_whole_numbers(name, columns):
     hypotheses = make_class(name, data=Table.from_frame(frame.assign(y=np.arange(40) % 2), "y"))
     weights = np.r_[-9 * 10**14, rng.choice([-1, 1], 39)]
     exact = hypotheses.matrix() @ weights
-    assert np.array_equal(hypotheses.totals(weights.astype(float)), exact)
+    assert np.array_equal(hypotheses._totals(weights.astype(float)), exact)
     assert hypotheses.heaviest(weights.astype(float)) @ weights == exact.max()

@@ -44,7 +44,9 @@ class AdaptiveLogistic(TableLearner):
     """
 
     revision = 1
-    stakes: list[float] | None = None  # the total costs of the rows `seen`, if each has its own
+    total_costs: list[float] | None = (
+        None  # the total costs of the rows `seen`, if each has its own
+    )
 
     def __init__(self, optimism: float = OPTIMISM, restart: bool = True) -> None:
         self.optimism, self.restart = number("optimism", optimism), flag("restart", restart)
@@ -52,9 +54,9 @@ class AdaptiveLogistic(TableLearner):
     def start(self) -> None:
         self.known = Rows.of_history(self.task, "AdaptiveLogistic")
         self.seen = Rows.of_history(self.task, "AdaptiveLogistic")  # discards too, thinned
-        self.stakes = [] if self.task.dearest else None
+        self.total_costs = [] if self.task.dearest else None
         self.rounds, self.stride = 0, 1
-        self.awaited: deque[Array] = deque()  # the features of the rows with pending labels
+        self.pending: deque[Array] = deque()  # the features of the rows with pending labels
         self._begin(good=int(self.known.labels.sum()))
 
     def decide(self, item: int) -> bool:
@@ -63,7 +65,7 @@ class AdaptiveLogistic(TableLearner):
             self._refit()
         accept = self.rule.decide(self.features, *map(float, self.item_costs))
         if accept:
-            self.awaited.append(self.features)
+            self.pending.append(self.features)
         self.explored.append(self.rule.exploring)
         return accept
 
@@ -71,26 +73,26 @@ class AdaptiveLogistic(TableLearner):
         meant = self._in_round and self._tasted
         super().override(action)
         if self._tasted and not meant:
-            self.awaited.append(self.features)
+            self.pending.append(self.features)
             self._recount(accepted=1)
         elif meant and not self._tasted:
-            self.awaited.pop()
+            self.pending.pop()
             self._recount(accepted=-1)
 
     def skip(self, item: int) -> None:
         if self._tasted:  # the accept was vetoed, so its label will never come
-            self.awaited.popleft()
+            self.pending.popleft()
             self._recount(accepted=-1)
 
     def update(self, item: int, label: bool) -> None:
         rule, model = self.rule, self.rule.model
         if self._tasted:
-            self.awaited.popleft()
-            rule.awaited -= 1
+            self.pending.popleft()
+            rule.pending -= 1
         rule.follow_up = label
         rule.good += label
         terms = model.basis(self.features) if self.task.delay else rule.terms
-        probability = model.belief.chance(terms) if self.task.delay else rule.chance
+        probability = model.belief.probability(terms) if self.task.delay else rule.probability
         model.belief.update(terms, label)
         if len(self.known) <= model.room:
             self.known.add(self.features, label)
@@ -99,12 +101,12 @@ class AdaptiveLogistic(TableLearner):
             self._begin(rule.good)  # a restart is no cold start
 
     def probabilities(self, rows: Array) -> Array:
-        return self.rule.model.chances(rows)
+        return self.rule.model.probabilities(rows)
 
     def _begin(self, good: int) -> None:
         model = AdaptiveModel(self.task.n_features)
         self.rule = AdaptiveRule(model, sum(self.task.costs), self.rng, self.optimism)
-        self.rule.accepted, self.rule.awaited = len(self.known), len(self.awaited)
+        self.rule.accepted, self.rule.pending = len(self.known), len(self.pending)
         self.rule.good = good
         self.drift = Drift()
         self.refit_round = self.refit_labels = 0.0
@@ -112,18 +114,18 @@ class AdaptiveLogistic(TableLearner):
     def _recount(self, accepted: int) -> None:
         """Correct the rule's counts, when the pending labels are not those that it asked for."""
         self.rule.accepted = max(0, self.rule.accepted + accepted)
-        self.rule.awaited = len(self.awaited)
+        self.rule.pending = len(self.pending)
         if self.rule.outlook is not None:
-            self.rule.expect(np.array(self.awaited))
+            self.rule.expect(np.array(self.pending))
 
     def _see(self) -> None:
         if self.rounds % self.stride == 0:
             self.seen.add(self.features)
-            if self.stakes is not None:
-                self.stakes.append(float(sum(self.item_costs)))
+            if self.total_costs is not None:
+                self.total_costs.append(float(sum(self.item_costs)))
             if len(self.seen) > MAX_SEEN:
                 self.seen.keep(slice(None, None, 2))
-                self.stakes = self.stakes and self.stakes[::2]
+                self.total_costs = self.total_costs and self.total_costs[::2]
                 self.stride *= 2
         self.rounds += 1
 
@@ -131,8 +133,8 @@ class AdaptiveLogistic(TableLearner):
         model, known = self.rule.model, self.known
         if len(known) <= model.room or not self.refit_round:  # later labels were not kept
             model.fit(self.seen.features, known.features, known.labels)
-        if self.stakes:
-            self.rule.mean_stake = robust_mean(self.stakes)
+        if self.total_costs:
+            self.rule.mean_total_cost = robust_mean(self.total_costs)
         if self.task.delay:
-            self.rule.expect(np.array(self.awaited))
+            self.rule.expect(np.array(self.pending))
         self.refit_round, self.refit_labels = 2 * self.rounds, 1.25 * len(known) + 0.1

@@ -48,9 +48,9 @@ class AdaptiveModel:
         """Those of the basis. Any that a subclass adds after them have the fixed prior N(1, 1)."""
         return self.basis(features)
 
-    def chances(self, features: Array) -> Array:
+    def probabilities(self, features: Array) -> Array:
         blocks = np.split(features, range(BLOCK, len(features), BLOCK))
-        return np.concatenate([self.belief.chances(self.terms(block)) for block in blocks])
+        return np.concatenate([self.belief.probabilities(self.terms(block)) for block in blocks])
 
     def _follow(self, squares: Array, determined: Array) -> None:
         """`determined` is γ: the share of each weight that the data has settled."""

@@ -6,7 +6,7 @@ from collections import deque
 import numpy as np
 
 from setlearn_agents.algorithms.apples.adaptive_model import BLOCK, AdaptiveModel
-from setlearn_agents.algorithms.apples.forced_exploration import PATIENCE, Probing
+from setlearn_agents.algorithms.apples.forced_exploration import PATIENCE, ForcedExploration
 from setlearn_agents.algorithms.apples.logistic import moderated, sigmoid
 from setlearn_gym.checks import Array
 
@@ -27,13 +27,13 @@ def robust_mean(total_costs: list[float]) -> float:
     return float(np.minimum(total_costs, np.quantile(total_costs, 0.95, method="lower")).mean())
 
 
-class AdaptiveRule(Probing):
+class AdaptiveRule(ForcedExploration):
     """Accept if m / sqrt(1 + πv/8) + κ min(sqrt(v'), 2) min(mean of c / the row's c, 3) >= θ.
 
     m and v are the mean and variance of the row's log odds, and θ the log of its false-positive
     cost over its false-negative cost. c is their sum, the row's total cost, so it explores on cheap
-    rows. `mean_stake` is the `robust_mean` of c. v' is v as it will be when the pending labels
-    (`awaited`) have come, so it does not ask twice while it waits.
+    rows. `mean_total_cost` is the `robust_mean` of c. v' is v as it will be when the `pending`
+    labels have come, so it does not ask twice while it waits.
     κ = `optimism` + max(θ, 0) × 5 / (5 + the rows `accepted`).
 
     A model that has seen only bad labels is soon sure that all are. So it warms up: it accepts
@@ -49,28 +49,33 @@ class AdaptiveRule(Probing):
     def __init__(
         self,
         model: AdaptiveModel,
-        mean_stake: float,
+        mean_total_cost: float,
         rng: np.random.Generator,
         optimism: float = OPTIMISM,
     ) -> None:
-        self.model, self.mean_stake, self.rng, self.optimism = model, mean_stake, rng, optimism
-        self.accepted = self.awaited = 0
+        self.model, self.mean_total_cost, self.rng, self.optimism = (
+            model,
+            mean_total_cost,
+            rng,
+            optimism,
+        )
+        self.accepted = self.pending = 0
         self.near_misses: deque[float] = deque(maxlen=PATIENCE - 1)
         self.outlook: Array | None = None  # the covariance of v', where labels come late
 
-    def expect(self, pending: Array) -> None:
+    def expect(self, rows: Array) -> None:
         """Under a delay, call this after each fit, with the rows whose labels are pending."""
         belief = self.model.belief
         precision = np.linalg.inv(belief.covariance)
-        for at in range(0, len(pending), BLOCK):
-            precision += belief.information(self.model.terms(pending[at : at + BLOCK]))
+        for at in range(0, len(rows), BLOCK):
+            precision += belief.information(self.model.terms(rows[at : at + BLOCK]))
         self.outlook = np.linalg.inv(precision)
 
     def decide(self, features: Array, false_positive: float, false_negative: float) -> bool:
         """Whether to accept a row with these costs.
 
-        It leaves the row's `terms`, its probability of being good (`chance`) and its `margin` over
-        θ, and whether an accept was against the model (`exploring`) or forced (`probing`).
+        It leaves the row's `terms`, its `probability` of being good and its `margin` over θ, and
+        whether an accept was against the model (`exploring`) or `forced`.
         """
         self.terms = terms = self.model.terms(features)
         mean, variance = self.model.belief.score(terms)
@@ -79,36 +84,36 @@ class AdaptiveRule(Probing):
             direction = self.outlook @ terms
             variance = max(0.0, float(terms @ direction))
         optimism = self.optimism + max(threshold, 0) * 5 / (5 + self.accepted)
-        cheapness = min(self.mean_stake / (false_positive + false_negative), MAX_CHEAPNESS)
+        cheapness = min(self.mean_total_cost / (false_positive + false_negative), MAX_CHEAPNESS)
         bonus = optimism * min(math.sqrt(variance), MAX_DEVIATION) * cheapness
 
-        self.margin, self.probing = odds + bonus - threshold, False
+        self.margin, self.forced = odds + bonus - threshold, False
         if accept := self.margin >= 0:
             self.refusals = 0
         elif cheapness >= 0.5 and self._warming_up(threshold):
             accept = True
             self.refusals += 1  # it counts negative margins, as a screener's file does
-        elif self._probes_pause():
+        elif self._forcing_pauses():
             self.refusals += 1
         else:
             nearest = self.margin >= max(self.near_misses, default=self.margin)
-            accept = self.probing = self.probe(PATIENCE * nearest)
+            accept = self.forced = self._force(PATIENCE * nearest)
         if self.margin < 0:
             self.near_misses.append(self.margin)
-        self.chance, self.exploring = sigmoid(odds), accept and odds < threshold
+        self.probability, self.exploring = sigmoid(odds), accept and odds < threshold
         self.accepted += accept
-        self.awaited += accept
+        self.pending += accept
         if accept and self.outlook is not None:
             curvature = sigmoid(mean) * sigmoid(-mean)
             self.outlook -= curvature / (1 + curvature * variance) * np.outer(direction, direction)
         return accept
 
-    def _probes_pause(self) -> bool:
-        return self.awaited > 0
+    def _forcing_pauses(self) -> bool:
+        return self.pending > 0
 
     def _warming_up(self, threshold: float) -> bool:
         if self.accepted >= WARM_UP_ACCEPTS * math.exp(-max(threshold, 0)):
             return False
         # Pending labels count as good at the rate so far (Laplace's rule of succession).
-        rate = (self.good + 1) / (max(0, self.accepted - self.awaited) + 2)
-        return self.good + rate * self.awaited < WARM_UP_GOOD
+        rate = (self.good + 1) / (max(0, self.accepted - self.pending) + 2)
+        return self.good + rate * self.pending < WARM_UP_GOOD

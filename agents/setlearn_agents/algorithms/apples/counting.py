@@ -4,7 +4,7 @@ import math
 from collections import Counter
 
 from setlearn_agents.algorithms.apples.base import AppleAgent
-from setlearn_agents.algorithms.full_information.dimension import gauges_of
+from setlearn_agents.algorithms.full_information.dimension import dimensions_of
 from setlearn_gym import InputError
 from setlearn_gym.dimensions import BudgetError, littlestone
 
@@ -32,7 +32,7 @@ class Counting(AppleAgent):
                 "Counting needs a Littlestone dimension of at most 1, "
                 f"but that of {self.task.hypotheses!r} is {dimension} or more; try patient"
             )
-        self.spaces = gauges_of(self.task.hypotheses).spaces
+        self.spaces = dimensions_of(self.task.hypotheses).spaces
         self.alive = self.spaces.everyone
         self.overruled: Counter[int] = Counter()  # C(h)
 

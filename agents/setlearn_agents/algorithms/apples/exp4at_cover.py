@@ -8,7 +8,7 @@ import numpy as np
 from setlearn_agents.algorithms import bounds
 from setlearn_agents.algorithms.apples.base import AppleAgent
 from setlearn_agents.algorithms.apples.exp4at import best_rate
-from setlearn_agents.algorithms.full_information.dimension import gauges_of
+from setlearn_agents.algorithms.full_information.dimension import dimensions_of
 from setlearn_agents.algorithms.full_information.soa import soa_says
 from setlearn_gym.checks import Array, Mask, flag, number
 from setlearn_gym.dimensions import leaves
@@ -49,12 +49,12 @@ class EXP4ATCover(AppleAgent):
         hypotheses = self.task.hypotheses
         what = f"EXP4ATCover may keep a state per hypothesis, but the size of {hypotheses!r}"
         check_limit(hypotheses.size, MAX_COVERED, what, "use exp4at")
-        self.gauge = gauges_of(hypotheses).get(None, self.exact)
-        self.max_flips = self.gauge(self.gauge.spaces.everyone)
+        self.dimension = dimensions_of(hypotheses).get(None, self.exact)
+        self.max_flips = self.dimension(self.dimension.spaces.everyone)
         self.rounds_left = self.task.horizon
         self.n_experts = leaves(self.task.horizon, self.max_flips)
         self.rate = self.eta or best_rate(self.n_experts, self.task.horizon)
-        self._take_up({(self.gauge.spaces.everyone, 0): 0.0})
+        self._take_up({(self.dimension.spaces.everyone, 0): 0.0})
 
     def decide(self, item: int) -> bool:
         self._branch(item)
@@ -94,11 +94,11 @@ class EXP4ATCover(AppleAgent):
 
     def _branch(self, item: int) -> None:
         """What SOA `says` in each state, and the state that is `heirs` to the experts who flip."""
-        ones = self.gauge.spaces.ones(item)
+        ones = self.dimension.spaces.ones(item)
         says, heirs = [space & ones != 0 for space in self.spaces], self.flips + 1
         for state in [i for i, space in enumerate(self.spaces) if 0 != space & ones != space]:
-            sides = self.gauge.spaces.split(self.spaces[state], item)
-            says[state] = soa_says(self.gauge, *sides)
+            sides = self.dimension.spaces.split(self.spaces[state], item)
+            says[state] = soa_says(self.dimension, *sides)
             self.spaces[state] = sides[says[state]]
             self.spaces.append(sides[not says[state]])
             says.append(False)  # the new state has no weight until this round ends

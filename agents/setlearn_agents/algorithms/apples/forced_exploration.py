@@ -3,31 +3,24 @@
 import numpy as np
 
 PATIENCE = 20  # discards in a row before forced exploration begins
-PROBING = 0.1  # the largest probability of a forced accept
+MAX_FORCED = 0.1  # the largest probability of a forced accept
 
 
-class Probing:
-    """Forced exploration, whose probability falls to 1/k after k forced accepts (`probes`).
+class ForcedExploration:
+    """Forced exploration, whose probability falls to 1/k after k `forced_accepts`.
 
     A forced accept that turns out good is followed by another.
     """
 
     rng: np.random.Generator
-    refusals = probes = 0
+    refusals = forced_accepts = 0
     follow_up = False
 
-    def probe(self, favour: float = 1) -> bool:
-        """Count a row that the model would discard, and decide on forced exploration.
-
-        Args:
-            favour: A factor on the probability of accepting this row.
-
-        Returns:
-            Whether to accept the row after all; never within the first 20 discards in a row.
-        """
+    def _force(self, favour: float = 1) -> bool:
+        """Whether to accept a row that the model would discard; `favour` scales the probability."""
         self.refusals += 1
-        probability = favour * min(PROBING, 1 / (1 + self.probes))
-        probe = self.refusals > PATIENCE and (self.follow_up or self.rng.random() < probability)
-        self.probes += probe
+        probability = favour * min(MAX_FORCED, 1 / (1 + self.forced_accepts))
+        accept = self.refusals > PATIENCE and (self.follow_up or self.rng.random() < probability)
+        self.forced_accepts += accept
         self.follow_up = False
-        return probe
+        return accept

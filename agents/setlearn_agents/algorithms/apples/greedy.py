@@ -110,7 +110,7 @@ class _Stepwise:
         self.belief.update(np.append(1, features), label)
 
     def probabilities(self, rows: Array) -> Array:
-        return self.belief.chances(np.insert(rows, 0, 1, axis=1))
+        return self.belief.probabilities(np.insert(rows, 0, 1, axis=1))
 
 
 class _River:

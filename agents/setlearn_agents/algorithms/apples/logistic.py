@@ -75,7 +75,7 @@ class Posterior:
         """The mean s and the variance v of a row's log odds."""
         return float(self.mean.dot(row)), max(0.0, float(row.dot(self.covariance).dot(row)))
 
-    def chance(self, row: Array) -> float:
+    def probability(self, row: Array) -> float:
         """The probability of label 1, shrunk towards 1/2 by the uncertainty of the weights."""
         return sigmoid(moderated(*self.score(row)))
 
@@ -83,7 +83,7 @@ class Posterior:
         """The means and the variances of several rows' log odds."""
         return rows @ self.mean, np.einsum("ij,ij->i", rows @ self.covariance, rows).clip(min=0)
 
-    def chances(self, rows: Array) -> Array:
+    def probabilities(self, rows: Array) -> Array:
         return probabilities_of(*self.scores(rows))
 
     def update(self, row: Array, label: bool) -> None:

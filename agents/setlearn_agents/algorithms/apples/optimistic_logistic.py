@@ -8,7 +8,7 @@ import numpy as np
 
 from setlearn_agents.algorithms.apples.base import FORGETS, TableLearner
 from setlearn_agents.algorithms.apples.drift import RESTART, misfit_after
-from setlearn_agents.algorithms.apples.forced_exploration import Probing
+from setlearn_agents.algorithms.apples.forced_exploration import ForcedExploration
 from setlearn_agents.algorithms.apples.logistic import Posterior
 from setlearn_agents.algorithms.apples.rows import Rows
 from setlearn_gym import InputError
@@ -24,7 +24,7 @@ RESTARTED = (
 )
 
 
-class OptimisticLogistic(TableLearner, Probing):
+class OptimisticLogistic(TableLearner, ForcedExploration):
     """Accept when a logistic model, read a little optimistically, says that it pays.
 
     The model is Bayesian logistic regression on a table's features. With s and v the mean and
@@ -128,7 +128,7 @@ class OptimisticLogistic(TableLearner, Probing):
         Raises:
             InputError: If `rows` has another shape, or holds a number that is not finite.
         """
-        return self.belief.chances(np.insert(self._checked(rows, ndim=2), 0, 1, axis=1))
+        return self.belief.probabilities(np.insert(self._checked(rows, ndim=2), 0, 1, axis=1))
 
     def reset(self, task: Any, seed: int | None = None) -> None:
         if self._taught:
@@ -158,7 +158,7 @@ class OptimisticLogistic(TableLearner, Probing):
     def _forget(self) -> None:
         self.belief = Posterior(len(self._row))
         self.misfit = 0.0
-        self.refusals = self.probes = 0
+        self.refusals = self.forced_accepts = 0
         self.follow_up = False
 
     def _accepts(self, features: Array) -> bool:
@@ -170,12 +170,12 @@ class OptimisticLogistic(TableLearner, Probing):
         if score + self.optimism * math.sqrt(variance) >= self.threshold:
             self.refusals = 0
             return True
-        return self.probe()
+        return self._force()
 
     def _observe(self, features: Array, label: bool) -> bool:
         """Whether it restarted."""
         self._row[1:] = features
-        self.misfit = misfit_after(self.misfit, self.belief.chance(self._row), label)
+        self.misfit = misfit_after(self.misfit, self.belief.probability(self._row), label)
         if restarted := self.restart and self.misfit > RESTART:
             self._forget()
         self.belief.update(self._row, label)

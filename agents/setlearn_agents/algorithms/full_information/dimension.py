@@ -10,7 +10,7 @@ _TRIAL_HYPOTHESES, _TRIAL_CELLS = 20_000, 2_000_000
 _MAX_KNOWN = 200_000
 
 
-class Gauge:
+class Dimension:
     """AL_w, or without a width L, of the version spaces of one class.
 
     Without a search it gives the largest value that so many hypotheses allow. That value obeys the
@@ -31,17 +31,17 @@ class Gauge:
         return known
 
 
-class Gauges:
-    """The gauges of one class. Agents on it share them, since a search costs more than a game."""
+class Dimensions:
+    """A class's `Dimension` at each width. Agents share it, since a search outlasts a game."""
 
     def __init__(self, hypotheses: HypothesisClass) -> None:
         self.spaces = VersionSpaces(hypotheses)
-        self._made: dict[tuple[int | None, bool | None], Gauge] = {}
+        self._made: dict[tuple[int | None, bool | None], Dimension] = {}
 
-    def get(self, width: int | None, exact: bool | None) -> Gauge:
+    def get(self, width: int | None, exact: bool | None) -> Dimension:
         """`exact=None` searches if the whole class's dimension can be found in about a second."""
         if (width, exact) not in self._made:
-            self._made[width, exact] = Gauge(self.spaces, self._search(width, exact))
+            self._made[width, exact] = Dimension(self.spaces, self._search(width, exact))
         return self._made[width, exact]
 
     def _search(self, width: int | None, exact: bool | None) -> TreeSearch | None:
@@ -59,13 +59,13 @@ class Gauges:
         return search
 
 
-_recent: deque[Gauges] = deque(maxlen=4)
+_recent: deque[Dimensions] = deque(maxlen=4)
 
 
-def gauges_of(hypotheses: HypothesisClass) -> Gauges:
-    for gauges in tuple(_recent):
-        if gauges.spaces.hypotheses is hypotheses:
-            return gauges
-    gauges = Gauges(hypotheses)
-    _recent.append(gauges)
-    return gauges
+def dimensions_of(hypotheses: HypothesisClass) -> Dimensions:
+    for dimensions in tuple(_recent):
+        if dimensions.spaces.hypotheses is hypotheses:
+            return dimensions
+    dimensions = Dimensions(hypotheses)
+    _recent.append(dimensions)
+    return dimensions

@@ -1,28 +1,28 @@
 """Littlestone's Standard Optimal Algorithm, and its one-sided form."""
 
-from setlearn_agents.algorithms.full_information.dimension import Gauge, gauges_of
+from setlearn_agents.algorithms.full_information.dimension import Dimension, dimensions_of
 from setlearn_agents.algorithms.full_information.learner import Learner
 from setlearn_gym import HypothesisClass
 from setlearn_gym.checks import flag, whole_number
 from setlearn_gym.dimensions import best_width
 
 
-def soa_says(gauge: Gauge, zeros: int, ones: int) -> bool:
+def soa_says(dimension: Dimension, zeros: int, ones: int) -> bool:
     """The label whose side has the larger Littlestone dimension; 0 on a tie."""
-    return gauge(ones) > gauge(zeros) if zeros and ones else bool(ones)
+    return dimension(ones) > dimension(zeros) if zeros and ones else bool(ones)
 
 
 class _VersionSpaceLearner(Learner):
     """Keeps the hypotheses that fit every label. If noise refutes them all, it predicts 1."""
 
-    def _start(self, gauge: Gauge) -> None:
-        self.gauge, self.alive = gauge, gauge.spaces.everyone
+    def _start(self, dimension: Dimension) -> None:
+        self.dimension, self.alive = dimension, dimension.spaces.everyone
 
     def update(self, item: int, label: bool) -> None:
-        self.alive = self.gauge.spaces.split(self.alive, item)[label]
+        self.alive = self.dimension.spaces.split(self.alive, item)[label]
 
     def rules_out(self, item: int) -> bool:
-        return bool(self.alive) and not self.alive & self.gauge.spaces.ones(item)
+        return bool(self.alive) and not self.alive & self.dimension.spaces.ones(item)
 
 
 class SOALearner(_VersionSpaceLearner):
@@ -51,12 +51,14 @@ class SOALearner(_VersionSpaceLearner):
         self.exact = None if exact is None else flag("exact", exact)
 
     def reset(self, hypotheses: HypothesisClass, horizon: int) -> None:
-        self._start(gauges_of(hypotheses).get(None, self.exact))
-        self.max_mistakes = self.gauge(self.alive)
+        self._start(dimensions_of(hypotheses).get(None, self.exact))
+        self.max_mistakes = self.dimension(self.alive)
         self.max_false_positives = self.max_false_negatives = self.max_mistakes
 
     def predict(self, item: int) -> bool:
-        return not self.alive or soa_says(self.gauge, *self.gauge.spaces.split(self.alive, item))
+        return not self.alive or soa_says(
+            self.dimension, *self.dimension.spaces.split(self.alive, item)
+        )
 
 
 class ConstrainedSOALearner(_VersionSpaceLearner):
@@ -79,23 +81,23 @@ class ConstrainedSOALearner(_VersionSpaceLearner):
         self.exact = None if exact is None else flag("exact", exact)
 
     def reset(self, hypotheses: HypothesisClass, horizon: int) -> None:
-        gauges = gauges_of(hypotheses)
+        dimensions = dimensions_of(hypotheses)
 
-        def dimension(width: int) -> int:
-            return gauges.get(width, self.exact)(gauges.spaces.everyone, width)
+        def at_width(width: int) -> int:
+            return dimensions.get(width, self.exact)(dimensions.spaces.everyone, width)
 
-        self.width_left = self.width or best_width(dimension, horizon)
-        self._start(gauges.get(self.width_left, self.exact))
-        self.max_mistakes = self.max_false_positives = dimension(self.width_left)
+        self.width_left = self.width or best_width(at_width, horizon)
+        self._start(dimensions.get(self.width_left, self.exact))
+        self.max_mistakes = self.max_false_positives = at_width(self.width_left)
         self.max_false_negatives = self.width_left - 1
 
     def predict(self, item: int) -> bool:
-        zeros, ones = self.gauge.spaces.split(self.alive, item)
+        zeros, ones = self.dimension.spaces.split(self.alive, item)
         if not zeros or not ones:
             return not zeros
         width = self.width_left
         # At width 1, losing a hypothesis always lowers the dimension.
-        return width == 1 or self.gauge(zeros, width) < self.gauge(self.alive, width)
+        return width == 1 or self.dimension(zeros, width) < self.dimension(self.alive, width)
 
     def update(self, item: int, label: bool) -> None:
         if label and self.width_left > 1 and not self.predict(item):

@@ -54,8 +54,8 @@ class EXP4G(Agent):
         self.advice = self.task.hypotheses[:, observation["item"]]
         weights = np.exp(self.eta * (self.losses.min() - self.losses))
         votes = np.bincount(self.advice, weights / weights.sum(), self.task.n_labels)
-        self.chances = (1 - self.gamma) * votes + self.exploring  # p
-        running = self.chances.cumsum()
+        self.probabilities = (1 - self.gamma) * votes + self.exploring  # p
+        running = self.probabilities.cumsum()
         return int(running.searchsorted(self.rng.random() * running[-1], side="right"))
 
     def override(self, action: Any) -> None:
@@ -68,5 +68,5 @@ class EXP4G(Agent):
             return
         lost = observation["losses"] == 1  # shown, and wrong
         estimates = np.zeros(len(lost))
-        estimates[lost] = 1 / (self.chances @ self.task.graph)[lost]
+        estimates[lost] = 1 / (self.probabilities @ self.task.graph)[lost]
         self.losses += estimates[self.advice]

@@ -55,11 +55,11 @@ class SetBayes(SetAgent):
         if not likelihood.any():
             raise refuted()
         if np.ptp(likelihood):
-            self._weigh(self.chances * likelihood)
+            self._weigh(self.posterior * likelihood)
 
     def _weigh(self, weights: Array) -> None:
         # A hypothesis stays possible however unlikely it gets: its probability must not round to 0.
         alive = weights > 0
         self.members, self.sizes = self.members[alive], self.sizes[alive]
-        self.chances: Array = np.maximum(weights[alive] / weights.sum(), 1e-200)  # the posterior
-        self.play = best_set(self.members, self.chances)
+        self.posterior: Array = np.maximum(weights[alive] / weights.sum(), 1e-200)
+        self.play = best_set(self.members, self.posterior)

@@ -49,10 +49,10 @@ class Reinforce(SetAgent):
             self.precision_draws += 1
 
     def _credit(self, item: int, advantage: float) -> None:
-        step = advantage * (self.play[item] - self.chances[item])  # δ
+        step = advantage * (self.play[item] - self.probabilities[item])  # δ
         self.weights += self.rate * step * self.basis.rows(np.array([item]))[0]
         self.offsets[item] += self.item_rate * step
 
     def _draw(self) -> None:
-        self.chances = sigmoid(self.basis.times(self.weights) + self.offsets)
-        self.play = self.rng.random(self.task.n_items) < self.chances
+        self.probabilities = sigmoid(self.basis.times(self.weights) + self.offsets)
+        self.play = self.rng.random(self.task.n_items) < self.probabilities

@@ -11,8 +11,8 @@ from setlearn_agents.algorithms.sets.memory import Memory, block_end, shown
 from setlearn_gym import SetTask
 from setlearn_gym.checks import Array, Mask, as_array, wrong
 
-N_ACTIONS, REACH = 4, 5.0
-N_OBSERVED, OBSERVED_REACH = 10, 3.0
+N_ACTIONS, MAX_ACTION = 4, 5.0
+N_OBSERVED, MAX_OBSERVED = 10, 3.0
 REMEMBERED = 5.0
 RIDGE, MAX_LOGIT = 0.2, 6.0
 BACKGROUND_ROWS = 400
@@ -62,12 +62,12 @@ class Scores:
         ]
         numbers = [math.log1p(self.round) / 3.5 - 1, *(2 * s - 1 for s in shares)]
         return np.array([*numbers, *means, *deviations], np.float32).clip(
-            -OBSERVED_REACH, OBSERVED_REACH
+            -MAX_OBSERVED, MAX_OBSERVED
         )
 
     def choose(self, action: Array) -> Mask:
         """Start a block. The action is a bias and a weight for each score; positive sums play."""
-        bias, remembering, *weights = np.clip(action, -REACH, REACH).tolist()
+        bias, remembering, *weights = np.clip(action, -MAX_ACTION, MAX_ACTION).tolist()
         self.sums = bias + self.logits @ np.array(weights, dtype=np.float32)
         self.known_score = remembering * REMEMBERED
         known = self.memory.positives.view(np.int8) - self.memory.negatives.view(np.int8)

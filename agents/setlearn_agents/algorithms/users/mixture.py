@@ -53,16 +53,16 @@ class Mixture(UserAgent):
         self.wants_nothing: set[int] = set()
         self.pairs = self.equal_pairs = self.round = 0
         self.next_fit: float = FIRST_FIT
-        self.chances: Array | None = None  # by item and component
+        self.probabilities: Array | None = None  # by item and component
 
     def act(self, observation: Any) -> Array:
         self.user = user = self.on_turn(observation)
-        if self.chances is None or user in self.wants_nothing:
+        if self.probabilities is None or user in self.wants_nothing:
             self.play = np.full(self.task.n_items, user not in self.wants_nothing)
         else:
             draws = self.draws.get(user) or Counter[int]()
             evidence = self.fit.log_thetas[list(draws)].sum(axis=0)
-            probabilities = self.chances @ posterior(self.fit.log_shares + evidence)[0]
+            probabilities = self.probabilities @ posterior(self.fit.log_shares + evidence)[0]
             missed = probabilities * np.exp(-min(30, draws.total() / self.size))
             probabilities = missed / (missed + (1 - probabilities).clip(0))
             probabilities[list(self.labels[user])] = list(self.labels[user].values())
@@ -98,4 +98,4 @@ class Mixture(UserAgent):
         counts = csr_array((np.ones(len(cells)), np.array(cells).T), shape)
         self.fit = fit_mixture(counts, self.components, self.rng)
         self.size = min((self.pairs + 1) / (self.equal_pairs + 1), self.task.n_items)  # m
-        self.chances = np.minimum(1, self.size * np.exp(self.fit.log_thetas))
+        self.probabilities = np.minimum(1, self.size * np.exp(self.fit.log_thetas))

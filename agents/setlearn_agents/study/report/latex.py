@@ -99,8 +99,8 @@ def _cells(section: Section, row: Runs, wins: bool) -> dict[str, str]:
 def _number(show: Figures, found: Estimate | None, bold: bool = False, signed: bool = False) -> str:
     if found is None or math.isnan(found.mean):
         return ""
-    mean, *reach = show.with_reach(found, signed and not bold).split(" ± ")
-    parts = [rf"\mathbf{{{mean}}}" if bold else mean, *reach]
+    mean, *plus_minus = show.with_half_width(found, signed and not bold).split(" ± ")
+    parts = [rf"\mathbf{{{mean}}}" if bold else mean, *plus_minus]
     return "$" + r" \pm ".join(parts).replace(",", "{,}") + "$"
 
 

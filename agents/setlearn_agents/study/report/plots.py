@@ -80,7 +80,7 @@ def _curves(axes: Axes, section: Section, styles: Styles, named: bool) -> None:
 def draw_curves(axes: Axes, section: Section, styles: Styles) -> list[Any]:
     """The lines of the best agents' mean regrets, with their 95% bands."""
     lines: list[Any] = []
-    reach = [0.0]
+    extremes = [0.0]
     for row in section.rows[:MAX_LINES]:
         rounds, (mean, band) = row.results[0].rounds, row.band
         look, marks = styles[row.agent.name], (0.1 + len(lines) % 5 / 40, 0.2)
@@ -90,9 +90,9 @@ def draw_curves(axes: Axes, section: Section, styles: Styles) -> list[Any]:
             axes.fill_between(
                 rounds, mean - band, mean + band, color=look["color"], alpha=0.15, lw=0
             )
-            reach += [(mean - band).min(), (mean + band).max()]
+            extremes += [(mean - band).min(), (mean + band).max()]
         axes.set_xlim(0, rounds[-1])
-    low, high = min(reach), max(reach) if any(reach) else 1
+    low, high = min(extremes), max(extremes) if any(extremes) else 1
     axes.set_ylim(low - 0.04 * (high - low), high + 0.1 * (high - low))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(IN_FULL)
@@ -121,9 +121,9 @@ def draw_sweep(axes: Axes, sweep: Sweep, styles: Styles) -> list[tuple[Any, str]
     for index, (agent, points) in enumerate(lines.items()):
         values = sorted(points)
         means = [points[value].regret.mean for value in values]
-        reaches = [points[value].regret.reach for value in values]
+        half_widths = [points[value].regret.half_width for value in values]
         look = styles.get(agent, style(index))
-        line = axes.errorbar(values, means, np.nan_to_num(reaches), **look)
+        line = axes.errorbar(values, means, np.nan_to_num(half_widths), **look)
         entries.append((line[0], sweep.label(agent)))
     everywhere = [(value, row.mean()) for points in lines.values() for value, row in points.items()]
     least_x, least_y = np.min(everywhere, axis=0)

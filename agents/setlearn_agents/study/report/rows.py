@@ -64,8 +64,8 @@ class Runs:
     def band(self) -> tuple[Array, Array]:
         """The mean curve, and the half-width of its band; 0 wherever there is none."""
         curves = np.reshape(self.values("curve"), (self.trainings, len(self.seeds), -1))
-        reach = [estimate([table]).reach for table in np.moveaxis(curves, -1, 0)]
-        return curves.mean(axis=(0, 1)), np.nan_to_num(reach)
+        half_widths = [estimate([table]).half_width for table in np.moveaxis(curves, -1, 0)]
+        return curves.mean(axis=(0, 1)), np.nan_to_num(half_widths)
 
     @property
     def bound(self) -> float | None:

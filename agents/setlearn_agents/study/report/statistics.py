@@ -12,10 +12,10 @@ from setlearn_agents.output.figures import ROUNDING, Estimate
 from setlearn_gym.checks import Array
 
 
-def margin(values: ArrayLike) -> Any:
+def student_half_width(values: ArrayLike) -> Any:
     """Half the width of Student's 95% interval for the mean along the first axis.
 
-    >>> round(float(margin([1.0, 3.0])), 3)
+    >>> round(float(student_half_width([1.0, 3.0])), 3)
     12.706
     """
     array = np.asarray(values, dtype=float)
@@ -73,11 +73,11 @@ def estimate(
     by_seed = np.sum([table.mean(axis=0) for table in tables], axis=0)
     of_seeds = 0.0 if exact else half_width(by_seed, comparisons, scale)
     of_trainings = [half_width(table.mean(axis=1), comparisons, scale) for table in tables]
-    reach = math.hypot(of_seeds, *np.nan_to_num(of_trainings))
+    combined = math.hypot(of_seeds, *np.nan_to_num(of_trainings))
     mean = float(by_seed.mean())
     if abs(mean) <= ROUNDING * scale:
         mean = 0.0
-    return Estimate(mean, reach, math.isnan(reach) and len(by_seed) > 1)
+    return Estimate(mean, combined, math.isnan(combined) and len(by_seed) > 1)
 
 
 def log_slope(xs: ArrayLike, ys: ArrayLike) -> float:

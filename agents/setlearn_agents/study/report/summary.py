@@ -129,7 +129,7 @@ class Section:
         yield ["95% interval", *(show.interval(row.regret) for row in rows)]
         if baseline := self.bayes_optimal:
             gaps = (
-                "" if row is baseline else show.with_reach(self.gap(row), signed=True)
+                "" if row is baseline else show.with_half_width(self.gap(row), signed=True)
                 for row in rows
             )
             yield [f"gap to {baseline.agent.name}", *gaps]

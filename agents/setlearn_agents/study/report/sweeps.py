@@ -44,7 +44,9 @@ class Sweep:
 
     def label(self, agent: str) -> str:
         slope = self.slope(agent)
-        return agent if math.isnan(slope.mean) else f"{agent}: slope {figure.with_reach(slope)}"
+        return (
+            agent if math.isnan(slope.mean) else f"{agent}: slope {figure.with_half_width(slope)}"
+        )
 
 
 def find_sweeps(sections: list[Section]) -> list[Sweep]:

@@ -45,7 +45,7 @@ class Verdict:
     def lead(self) -> str:
         """Over the next agent, with the half-width of its interval."""
         leads = list(self.leads.values())
-        return self.section.figure.with_reach(leads[0]) if leads else ""
+        return self.section.figure.with_half_width(leads[0]) if leads else ""
 
     def __str__(self) -> str:
         best, section = self.best, self.section

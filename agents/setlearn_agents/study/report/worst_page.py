@@ -67,8 +67,8 @@ def _against_mean(section: Section, worst: Worst, styles: Styles) -> bytes:
                 continue
             look: dict[str, Any] = {"marker": "o", **styles[runs.agent.name]}
             look |= {"linestyle": "", "markersize": 7}
-            reach = np.nan_to_num([row.estimate[1], runs.regret.reach])
-            point = axes.errorbar(runs.mean(), row.regret, *reach, **look)
+            half_widths = np.nan_to_num([row.estimate[1], runs.regret.half_width])
+            point = axes.errorbar(runs.mean(), row.regret, *half_widths, **look)
             label = f"{shortened(runs.agent.name)}: {section.figure(row.regret)}"
             entries.append((point[0], label))
             if row.bound is not None and row.bound <= 3 * top:

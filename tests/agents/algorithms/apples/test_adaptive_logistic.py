@@ -63,19 +63,19 @@ def test_the_prior_widens_for_the_one_feature_that_matters():
     assert model.multipliers[4] > 2 > 1.1 > np.delete(model.multipliers[:10], 4).max()
 
 
-def blank_rule(mean_stake=2.0, good=3):
+def blank_rule(mean_total_cost=2.0, good=3):
     """Its log odds have the mean 0 and the intercept's variance, 4. By default it is warm."""
     model = AdaptiveModel(1)
     model.fit(np.zeros((1, 1)), np.zeros((0, 1)), np.zeros(0, bool))
-    rule = AdaptiveRule(model, mean_stake, np.random.default_rng(0))
+    rule = AdaptiveRule(model, mean_total_cost, np.random.default_rng(0))
     rule.good = good
     return rule
 
 
 def test_the_rule_on_paper_explores_a_cheap_row_and_not_a_dear_one():
-    rule, theta = blank_rule(mean_stake=40), math.log(3)
+    rule, theta = blank_rule(mean_total_cost=40), math.log(3)
     assert rule.decide(np.zeros(1), 30, 10)
-    assert (rule.margin, rule.chance, rule.exploring) == (
+    assert (rule.margin, rule.probability, rule.exploring) == (
         pytest.approx((0.35 + theta) * 2 - theta),
         0.5,
         True,
@@ -99,10 +99,10 @@ def test_a_row_with_a_tiny_cost_gets_three_times_the_bonus_at_most():
 
 
 @pytest.mark.parametrize(
-    ("stakes", "mean"), [([7], 7), ([2, 1e9], 2), ([1] * 60 + [101] * 39 + [1e9], 41)]
+    ("total_costs", "mean"), [([7], 7), ([2, 1e9], 2), ([1] * 60 + [101] * 39 + [1e9], 41)]
 )
-def test_the_robust_mean_ignores_an_outlier_and_not_a_dear_minority(stakes, mean):
-    assert robust_mean(stakes) == pytest.approx(mean)
+def test_the_robust_mean_ignores_an_outlier_and_not_a_dear_minority(total_costs, mean):
+    assert robust_mean(total_costs) == pytest.approx(mean)
 
 
 def test_pending_labels_count_as_if_they_had_come():
@@ -116,16 +116,16 @@ def test_pending_labels_count_as_if_they_had_come():
         assert rule.margin == pytest.approx(0.35)
 
 
-@pytest.mark.parametrize("awaited", [0, 1])
-def test_forced_exploration_pauses_while_a_label_is_pending(awaited):
-    rule = blank_rule(mean_stake=1e-9)
-    rule.awaited = awaited
+@pytest.mark.parametrize("pending", [0, 1])
+def test_forced_exploration_pauses_while_a_label_is_pending(pending):
+    rule = blank_rule(mean_total_cost=1e-9)
+    rule.pending = pending
     accepts = [rule.decide(np.zeros(1), 9, 1) for _ in range(60)]
-    assert np.flatnonzero(accepts).tolist() == ([] if awaited else [20])
+    assert np.flatnonzero(accepts).tolist() == ([] if pending else [20])
 
 
 def test_forced_exploration_goes_to_the_nearest_miss():
-    rule = blank_rule(mean_stake=1e-9)
+    rule = blank_rule(mean_total_cost=1e-9)
     accepts = [rule.decide(np.zeros(1), 5 if row == 30 else 9 + row, 1) for row in range(40)]
     assert np.flatnonzero(accepts).tolist() == [30]
 
@@ -149,7 +149,7 @@ def test_the_warm_up_accepts_hopeless_rows_within_its_limits(costs, good, at_onc
     for _ in range(100):
         rule.decide(np.zeros(1), *costs)
         if at_once:
-            rule.awaited = 0
+            rule.pending = 0
     assert rule.accepted == accepts
 
 
@@ -214,7 +214,7 @@ def test_one_extreme_cost_does_not_change_how_it_treats_the_other_rows(cost, row
     env = gym.make(APPLES, data=clean_rule(1, rows=2000), costs=(costs, costs), order="file")
     agent = AdaptiveLogistic()
     assert run_episode(env, agent, 0).mistakes < 60
-    assert agent.rule.mean_stake == pytest.approx(2 * math.exp(0.5), rel=0.2)
+    assert agent.rule.mean_total_cost == pytest.approx(2 * math.exp(0.5), rel=0.2)
 
 
 def test_it_is_within_three_percent_of_release_0_2_on_the_bundled_tables():

@@ -80,7 +80,7 @@ def test_optimism_counts_in_standard_deviations(optimism, accepted):
 def test_doubt_draws_a_probability_towards_a_half():
     belief = Posterior(1)
     belief.mean[0], belief.covariance[0, 0] = 2, 24 / np.pi  # 1 + π v / 8 = 4
-    assert belief.chance(np.ones(1)) == pytest.approx(special.expit(1))
+    assert belief.probability(np.ones(1)) == pytest.approx(special.expit(1))
 
 
 def test_forgetting_adds_its_variance_in_each_round():

@@ -98,7 +98,7 @@ def test_close_means_get_the_digits_that_tell_them_apart():
 def test_a_mean_and_its_half_width_have_the_same_decimals():
     pairs = [(18.94, 3.21), (9486.04, 19369.2), (0.081, 0.72), (18.94, math.nan)]
     written = ["18.9 ± 3.2", "9,486 ± 19,369", "0.08 ± 0.72", "18.9"]
-    assert [Figures().with_reach(Estimate(*pair)) for pair in pairs] == written
+    assert [Figures().with_half_width(Estimate(*pair)) for pair in pairs] == written
 
 
 def test_a_slopes_interval_covers_the_true_slope():
