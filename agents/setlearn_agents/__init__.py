@@ -46,7 +46,6 @@ from setlearn_agents.core.driver import run_episode
 from setlearn_agents.core.function_agent import FunctionAgent
 from setlearn_agents.core.line_up import LineUp
 from setlearn_agents.core.search_space import SearchSpace
-from setlearn_gym.wrappers import Episode
 
 if TYPE_CHECKING:
     from setlearn_agents.evaluation import evaluate
@@ -75,7 +74,6 @@ __all__ = [
     "Conversion",
     "Counting",
     "EXP4ATCover",
-    "Episode",
     "Everything",
     "Feedback",
     "Fixed",

@@ -10,9 +10,7 @@ Example:
     (1, 4, 5)
 """
 
-from setlearn_gym.dimensions.bitsets import VersionSpaces
 from setlearn_gym.dimensions.budget import BUDGET, BudgetError
-from setlearn_gym.dimensions.counting import depth_limit, leaves
 from setlearn_gym.dimensions.families import family_width
 from setlearn_gym.dimensions.graphs import independence_number, observability, weakly_dominating_set
 from setlearn_gym.dimensions.measures import (
@@ -23,20 +21,16 @@ from setlearn_gym.dimensions.measures import (
     useful_width,
     vc,
 )
-from setlearn_gym.dimensions.trees import ShatteredTree, TreeSearch
+from setlearn_gym.dimensions.trees import ShatteredTree
 
 __all__ = [
     "BUDGET",
     "BudgetError",
     "ShatteredTree",
-    "TreeSearch",
-    "VersionSpaces",
     "apple_littlestone",
     "best_width",
-    "depth_limit",
     "family_width",
     "independence_number",
-    "leaves",
     "littlestone",
     "observability",
     "shattered_tree",

@@ -12,8 +12,8 @@ from setlearn_gym.hypotheses import (
     Singletons,
     Sparse,
     Thresholds,
-    parse_name,
 )
+from setlearn_gym.hypotheses.names import parse_name
 
 
 def closed_vc(hypotheses: HypothesisClass) -> int | None:

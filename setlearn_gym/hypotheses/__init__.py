@@ -2,10 +2,9 @@
 
 from setlearn_gym.hypotheses.base import HypothesisClass, MissingMethodError
 from setlearn_gym.hypotheses.cuts import Boxes, Stumps
-from setlearn_gym.hypotheses.frontier import Vertex, best_vertex
 from setlearn_gym.hypotheses.lines import Blocks, Intervals, Singletons, Star, Thresholds
 from setlearn_gym.hypotheses.matrix import Matrix
-from setlearn_gym.hypotheses.names import FAMILIES, make_class, parse_name
+from setlearn_gym.hypotheses.names import FAMILIES, make_class
 from setlearn_gym.hypotheses.subsets import Complements, Powerset, Sparse
 
 __all__ = [
@@ -23,8 +22,5 @@ __all__ = [
     "Star",
     "Stumps",
     "Thresholds",
-    "Vertex",
-    "best_vertex",
     "make_class",
-    "parse_name",
 ]

@@ -16,7 +16,7 @@ import pandas as pd
 from loans import TERMS, loans
 from setlearn_agents import APRIL, EXP4AT, SOA, Guarded, Repeat, Screener, compare, make_agent, rl
 from setlearn_agents.algorithms.registry import AGENTS, ONLINE_RL
-from setlearn_agents.claims import tagged_subsets
+from setlearn_agents.instances import tagged_subsets
 from setlearn_gym import APPLES, GRAPHS, SETS, Table
 from setlearn_gym.wrappers import RecordRegret
 

@@ -13,7 +13,7 @@ from setlearn_agents.claims.claim import Check, informative, mean
 from setlearn_agents.claims.lab import Lab, rounds
 from setlearn_agents.instances.envs import sets
 from setlearn_gym.checks import Array, Mask
-from setlearn_gym.hypotheses import Vertex
+from setlearn_gym.hypotheses.frontier import Vertex
 
 DELTA = 0.05
 

@@ -6,7 +6,8 @@ from setlearn_agents.output.drawing import COLOURS, canvas, encode
 from setlearn_agents.output.files import write_atomically
 from setlearn_gym import HypothesisClass
 from setlearn_gym.checks import choice
-from setlearn_gym.dimensions import ShatteredTree, leaves, shattered_tree
+from setlearn_gym.dimensions import ShatteredTree, shattered_tree
+from setlearn_gym.dimensions.counting import leaves
 
 MAX_LEAVES, MAX_DEPTH = 128, 32
 

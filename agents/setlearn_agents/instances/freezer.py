@@ -12,7 +12,7 @@ from setlearn_agents.algorithms.full_information.dimension import Dimension
 from setlearn_agents.core.function_agent import FunctionAgent
 from setlearn_gym import AppleTask, HypothesisClass, InputError
 from setlearn_gym.core.single import SingleEnv
-from setlearn_gym.dimensions import VersionSpaces
+from setlearn_gym.dimensions.bitsets import VersionSpaces
 
 _PLAIN = {type(None), bool, int, float, str, bytes, tuple, list, dict, set}
 _CONSTANT = (

@@ -12,13 +12,13 @@ from setlearn_gym import InputError, make_class
 from setlearn_gym.dimensions import (
     BudgetError,
     apple_littlestone,
-    depth_limit,
     family_width,
     littlestone,
     shattered_tree,
     useful_width,
     vc,
 )
+from setlearn_gym.dimensions.counting import depth_limit
 
 
 @given(matrices(rows=14, items=6))

@@ -7,7 +7,7 @@ import brute
 from cases import OracleOnly, families, masks, matrices
 from setlearn_gym import make_class
 from setlearn_gym.envs.sets.game import expected_reward
-from setlearn_gym.hypotheses import best_vertex
+from setlearn_gym.hypotheses.frontier import best_vertex
 
 
 def assert_finds_the_best(hypotheses, listed, target, available):

@@ -11,7 +11,7 @@ from setlearn_agents.algorithms.apples.exp4at import best_rate
 from setlearn_agents.algorithms.full_information.dimension import dimensions_of
 from setlearn_agents.algorithms.full_information.soa import soa_says
 from setlearn_gym.checks import Array, Mask, flag, number
-from setlearn_gym.dimensions import leaves
+from setlearn_gym.dimensions.counting import leaves
 from setlearn_gym.limits import check_limit
 
 MAX_COVERED = 25_000

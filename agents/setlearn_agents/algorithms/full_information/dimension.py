@@ -3,7 +3,10 @@
 from collections import deque
 
 from setlearn_gym import HypothesisClass
-from setlearn_gym.dimensions import BUDGET, BudgetError, TreeSearch, VersionSpaces, depth_limit
+from setlearn_gym.dimensions import BUDGET, BudgetError
+from setlearn_gym.dimensions.bitsets import VersionSpaces
+from setlearn_gym.dimensions.counting import depth_limit
+from setlearn_gym.dimensions.trees import TreeSearch
 
 _TRIAL_BUDGET = 5_000_000  # about a second
 _TRIAL_HYPOTHESES, _TRIAL_CELLS = 20_000, 2_000_000

@@ -10,7 +10,7 @@ from setlearn_agents.algorithms.bounds import best_alpha
 from setlearn_agents.algorithms.sets.april_estimates import Estimates
 from setlearn_agents.algorithms.sets.base import EVERY_VARIANT, Feedback, SetAgent
 from setlearn_gym.checks import flag, number
-from setlearn_gym.hypotheses import Vertex
+from setlearn_gym.hypotheses.frontier import Vertex
 
 PRINTED_CONSTANT = 64
 

@@ -4,7 +4,7 @@ from setlearn_agents.algorithms.sets.base import Feedback
 from setlearn_agents.algorithms.sets.candidates import candidates_for
 from setlearn_agents.algorithms.sets.target_size import TargetSize
 from setlearn_gym import SetTask
-from setlearn_gym.hypotheses import Vertex
+from setlearn_gym.hypotheses.frontier import Vertex
 
 
 class Estimates:

@@ -8,7 +8,7 @@ import numpy as np
 
 from setlearn_gym import SetTask
 from setlearn_gym.checks import Array
-from setlearn_gym.hypotheses import Vertex, best_vertex
+from setlearn_gym.hypotheses.frontier import Vertex, best_vertex
 
 MAX_LISTED_HYPOTHESES, MAX_LISTED_CELLS = 2048, 4_000_000
 

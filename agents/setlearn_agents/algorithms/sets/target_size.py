@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from setlearn_gym.hypotheses import Vertex
+from setlearn_gym.hypotheses.frontier import Vertex
 
 
 @dataclass(slots=True)

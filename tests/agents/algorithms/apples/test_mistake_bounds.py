@@ -22,10 +22,10 @@ from setlearn_agents import (
     make_agent,
     run_episode,
 )
-from setlearn_agents.claims import worst_case
 from setlearn_agents.claims.lab import rounds
+from setlearn_agents.instances import worst_case
 from setlearn_gym import APPLES, make_class
-from setlearn_gym.dimensions import depth_limit
+from setlearn_gym.dimensions.counting import depth_limit
 
 small = settings(max_examples=25)
 
