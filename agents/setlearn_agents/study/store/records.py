@@ -77,9 +77,6 @@ class Manifest:
     outdated: Mapping[str, list[str]] = field(default_factory=dict)
     exact: Sequence[str] = ()  # the keys of the pairs whose regret no seed can change
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"metrics": {}, "tuning": [], "outdated": {}} | state)  # an older pickle
-
 
 @dataclass(frozen=True)
 class Run:
@@ -105,15 +102,6 @@ class Run:
     curve: list[float] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     loss_unit: float = 1.0  # the cost of the mistakes in which `bound` counts
-    inputs: dict[str, str | None] = field(default_factory=dict)  # only release 0.2 fills it
     account: dict[str, Any] | None = None  # on a table: money, accepts, exploring and effects
     metrics: dict[str, float] = field(default_factory=dict)  # by the key of each function
     attempt: str = field(default="", compare=False)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"metrics": {}} | state)  # release 0.2 pickled none
-
-    # Release 0.1 had these three as fields.
-    mistakes = property(lambda run: run.counts.get("mistakes"))
-    false_positives = property(lambda run: run.counts.get("false_positives"))
-    false_negatives = property(lambda run: run.counts.get("false_negatives"))

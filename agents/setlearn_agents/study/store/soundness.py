@@ -6,12 +6,13 @@ from typing import Any
 from setlearn_agents.study.store.records import PRETRAINED, Run
 
 DAMAGE = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
-_OPTIONAL = {"loss_unit", "inputs", "account", "metrics", "attempt"}
 
 
 def read_run(stored: dict[str, Any]) -> Run:
     """It raises one of `DAMAGE` if the run is not whole."""
-    run = Run(**stored)
+    run = Run(**{field.name: stored[field.name] for field in fields(Run)})
+    if len(stored) > len(fields(Run)):
+        raise ValueError("it has an unknown field")
     texts: list[Any] = [
         run.key,
         run.kind,
@@ -22,7 +23,7 @@ def read_run(stored: dict[str, Any]) -> Run:
     ]
     numbers: list[Any] = [run.seconds, run.loss_unit, *run.counts.values(), *run.curve, *run.rounds]
     numbers += run.metrics.values()
-    texts += [*run.inputs.keys(), run.error or ""]
+    texts.append(run.error or "")
     if not run.error:
         texts += [run.comparator, run.score_format.format(run.best_score)]
         numbers += [run.regret, run.best_score, run.bound or 0]
@@ -41,8 +42,3 @@ def read_run(stored: dict[str, Any]) -> Run:
     if {*map(type, texts)} - {str} or {*map(type, numbers)} - {int, float}:
         raise TypeError("a field is of the wrong kind")
     return run
-
-
-def lacking(stored: dict[str, Any]) -> set[str]:
-    """The fields of today's format that it does not have."""
-    return {field.name for field in fields(Run)} - stored.keys() - _OPTIONAL

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -10,13 +10,12 @@ from typing import Any
 
 from setlearn_agents.output import html
 from setlearn_agents.output.files import check_outputs, write_atomically
-from setlearn_agents.study.store import format_1
+from setlearn_agents.study.store import formats
 from setlearn_agents.study.store.records import Description, Manifest, Pairing, Run, told_apart
-from setlearn_agents.study.store.soundness import DAMAGE, lacking, read_run
+from setlearn_agents.study.store.soundness import DAMAGE, read_run
 from setlearn_gym import InputError
 
-FORMAT = 2
-_OPTIONAL = {"part", "tuned", "metrics", "tuning", "outdated", "exact"}
+FORMAT = 3
 # The reports, and what stands near the start of each.
 OUTPUTS = {
     "runs.csv": b"environment,agent,seed,regret,",
@@ -27,10 +26,6 @@ OUTPUTS = {
 
 class LaterFormatError(InputError):
     """A later release wrote the file."""
-
-
-def _without_unused(fields: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    return {name: value for name, value in fields if value or name not in _OPTIONAL}
 
 
 class Store:
@@ -52,7 +47,7 @@ class Store:
                 check_outputs(self.folder, {self._manifest.name: b'{"format": '})
 
     def save_manifest(self, manifest: Manifest) -> None:
-        self._write(self._manifest, asdict(manifest, dict_factory=_without_unused))
+        self._write(self._manifest, asdict(manifest))
 
     def manifest(self) -> Manifest:
         try:
@@ -77,17 +72,15 @@ class Store:
             ) from None
 
     def save(self, result: Run) -> None:
-        self._write(self._path(result.key, result.seed), _without_unused(vars(result).items()))
+        self._write(self._path(result.key, result.seed), vars(result))
 
     def load(self, pairing: Pairing, seed: int) -> Run | None:
         """None if the run is missing. If its file is damaged, that is noted in `damaged` too."""
         path = self._path(pairing.key, seed)
         try:
             fields, version = self._read(path)
-            if version == 1:
-                fields = format_1.upgrade(fields, pairing.environment)
-            run = read_run(fields)
-            if (run.key, run.seed) == (pairing.key, seed) and (version == 1 or not lacking(fields)):
+            run = read_run(formats.upgrade(fields, version, pairing.environment))
+            if (run.key, run.seed) == (pairing.key, seed):
                 return run
         except LaterFormatError:
             raise

@@ -69,7 +69,7 @@ def test_an_edit_to_a_users_agent_makes_its_runs_stale(tmp_path):
 def test_a_run_is_small_plain_json_with_its_format_and_versions(tmp_path):
     compare(APPLES, ["always-1"], 1, out=tmp_path, horizon=50_000)
     run = json.loads(stored(tmp_path)[0].read_text())
-    assert (run["format"], len(run["curve"]), run["rounds"][-1]) == (2, 200, 50_000)
+    assert (run["format"], len(run["curve"]), run["rounds"][-1]) == (3, 200, 50_000)
     assert run["curve"][-1] == run["regret"]
     assert {"python", "setlearn-gym", "gymnasium", "numpy"} <= set(run["versions"])
 
@@ -262,13 +262,13 @@ def test_a_study_saves_over_its_own_reports_alone(tmp_path):
 
 def test_a_later_format_is_refused_and_left_alone(setlearn):
     Path("results").mkdir()
-    Path("results/study.json").write_text('{"format": 3}')
+    Path("results/study.json").write_text('{"format": 4}')
     for command in (QUICK, ("report", "results")):
-        assert "has format 3, but this release reads formats up to 2" in setlearn(*command).stderr
-    assert Path("results/study.json").read_text() == '{"format": 3}'
+        assert "has format 4, but this release reads formats up to 3" in setlearn(*command).stderr
+    assert Path("results/study.json").read_text() == '{"format": 4}'
 
 
-@pytest.mark.parametrize("kept", ["format-1", "format-2"])
+@pytest.mark.parametrize("kept", ["format-1", "format-2", "format-3"])
 def test_a_store_of_each_format_opens_whole_and_resumes(kept, setlearn, tmp_path):
     """Never rewrite these folders: a new format gets one of its own."""
     shutil.copytree(Path(__file__).with_name(kept), "kept")
@@ -284,10 +284,10 @@ def test_an_upgraded_run_equals_one_run_today(setlearn):
     setlearn("run", old / "study.toml")
     for key, run in open_study("results").results.items():
         upgraded = open_study(old).results[key]
-        assert upgraded.account is None  # format 1 kept no books
+        assert upgraded.account is None  # format 1 kept no account
         today = {"seconds": run.seconds, "versions": run.versions, "account": run.account}
         assert replace(upgraded, **today) == run
         assert (
-            upgraded.mistakes
+            upgraded.counts.get("mistakes")
             == json.loads((old / "runs" / "{}-{}.json".format(*key)).read_text())["mistakes"]
         )
