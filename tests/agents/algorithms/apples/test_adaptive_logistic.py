@@ -145,7 +145,7 @@ def test_forced_exploration_goes_to_the_nearest_miss():
 def test_the_warm_up_accepts_hopeless_rows_within_its_limits(costs, good, at_once, accepts):
     rule = blank_rule(good=good)
     rule.model.belief.mean[0] = -99
-    rule.probe = lambda favour: False
+    rule._force = lambda favour: False
     for _ in range(100):
         rule.decide(np.zeros(1), *costs)
         if at_once:
