@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from setlearn_agents.algorithms.registry import AGENTS
+from setlearn_agents.algorithms.registry import AGENTS, ONLINE_RL, OTHER_AGENTS
 from setlearn_agents.claims import CLAIMS, Check, Claim
 from setlearn_gym import APPLES, SETS
 from setlearn_gym.hypotheses import FAMILIES
@@ -225,3 +225,12 @@ def test_an_unexpected_verdict_is_status_1(setlearn, monkeypatch):
     monkeypatch.setitem(CLAIMS, "sets-erm", Claim(sets_erm))
     done = setlearn("reproduce", "sets-erm")
     assert (done.returncode, "fails (expected: holds)" in done.stdout) == (1, True)
+
+
+def test_the_list_has_each_agent_in_one_group(setlearn):
+    tables = [table.splitlines() for table in setlearn("list").stdout.strip().split("\n\n")[3:]]
+    groups = {head.split("  ")[0]: [row.split()[0] for row in rows] for head, _, *rows in tables}
+    assert list(groups) == ["agents to use", "from the papers", "baselines", "counterexamples"]
+    listed = [name for names in groups.values() for name in names]
+    assert sorted(listed) == sorted([*AGENTS, *OTHER_AGENTS, *ONLINE_RL])
+    assert "any-consistent" in groups["counterexamples"]
