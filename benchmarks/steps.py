@@ -7,7 +7,7 @@ from setlearn_agents import make_agent, run_episode
 from setlearn_gym import APPLES, SETS
 from setlearn_gym.wrappers import vector
 
-COPIES = 4096
+NUM_ENVS = 4096
 
 
 def single():
@@ -19,15 +19,15 @@ def single():
 
 
 def batched():
-    jobs = {"CartPole-v1": (stepper(gym.make_vec("CartPole-v1", COPIES)), 1000)}
+    jobs = {"CartPole-v1": (stepper(gym.make_vec("CartPole-v1", NUM_ENVS)), 1000)}
     for name in (APPLES, SETS):
-        jobs[name, "sync"] = (stepper(gym.make_vec(name, COPIES, "sync")), 8)
+        jobs[name, "sync"] = (stepper(gym.make_vec(name, NUM_ENVS, "sync")), 8)
         for mode in ("NextStep", "SameStep"):
-            jobs[name, mode] = (stepper(gym.make_vec(name, COPIES, autoreset_mode=mode)), 1005)
+            jobs[name, mode] = (stepper(gym.make_vec(name, NUM_ENVS, autoreset_mode=mode)), 1005)
     speed = rates(jobs, repeats=25)
     report(
-        f"vector CartPole-v1, {COPIES} sub-environments, steps a second",
-        COPIES * speed["CartPole-v1"],
+        f"vector CartPole-v1, {NUM_ENVS} sub-environments, steps a second",
+        NUM_ENVS * speed["CartPole-v1"],
     )
     for name, target in ((APPLES, 3), (SETS, 1.5)):
         for mode in ("NextStep", "SameStep"):

@@ -18,7 +18,7 @@ from setlearn_agents import make_agent, run_episode
 from setlearn_agents.algorithms.registry import LINE_UPS
 from setlearn_agents.output.drawing import GREY, canvas, encode, legend_below, style
 from setlearn_agents.rl import ItemwisePolicy, ModelAgent, make_batch_env, train
-from setlearn_agents.rl.training import COPIES, POLICIES, UPDATES
+from setlearn_agents.rl.training import NUM_ENVS, POLICIES, UPDATES
 from setlearn_gym import APPLES, SETS
 
 GAME = {"n_items": 16, "horizon": 50}
@@ -27,7 +27,7 @@ SEEDS = (0, 1, 2)  # of the training
 
 
 def environment_share(env_id, policy):
-    env, spent = make_batch_env(env_id, COPIES, regret=True, **GAME), []
+    env, spent = make_batch_env(env_id, NUM_ENVS, regret=True, **GAME), []
     step = env.step
 
     def timed_step(actions):

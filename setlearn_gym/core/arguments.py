@@ -87,7 +87,8 @@ def describes_arguments(environment: Environment) -> Environment:
     In the source they only name the game, but `help()` should describe each argument.
     """
     if environment.__doc__:  # python -OO strips docstrings
-        doc, sources = inspect.cleandoc(environment.__doc__), vars(environment)["__init__"].sources
+        doc = inspect.cleandoc(environment.__doc__)
+        sources = vars(environment)["__init__"].sources
         entries = "".join(_entries(inspect.cleandoc(source.__doc__)) for source in sources)
         environment.__doc__ = doc.replace(_entries(doc), entries)
     return environment

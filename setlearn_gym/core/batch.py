@@ -77,7 +77,8 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         autoreset_mode: object = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
     ) -> None:
-        self.game, self.task = game, game.task
+        self.game = game
+        self.task = game.task
         self.num_envs = whole_number("num_envs", num_envs)
         game.check_copies(self.num_envs)
         mode = choice("autoreset_mode", getattr(autoreset_mode, "value", autoreset_mode), _MODES)
@@ -188,7 +189,8 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
             columns = (part.tolist() if part.ndim == 1 else part for part in observations.values())
             each = map(dict, map(zip, repeat([*observations]), zip(*columns, strict=True)))
             info = self.for_all({"final_obs": np.fromiter(each, object), "final_info": info})
-            observations, info = self._next_episode(), info | self._blank_info()
+            observations = self._next_episode()
+            info = info | self._blank_info()
         return observations, rewards, ~never, never, info
 
     def for_all(self, info: dict[str, Any]) -> dict[str, Any]:

@@ -20,7 +20,9 @@ class Deferred:
     """
 
     def __init__(self, rows: Array, pending: Mask, work: Callable[[Array], Array]) -> None:
-        self._rows, self._pending, self._work = rows, pending, work
+        self._rows = rows
+        self._pending = pending
+        self._work = work
 
     def part(self, index: int) -> "Deferred":
         """A copy of `self[index]`, as far as it is finished."""

@@ -49,7 +49,8 @@ class Evidence:
         for item, label in self.task.reveals(observation, offered):
             self._flags[self._copies, label, item] = True
         if self.task.offers_items:
-            self._item, self._features = np.array(observation["item"]), observation.get("features")
+            self._item = np.array(observation["item"])
+            self._features = observation.get("features")
             if "costs" in observation:
                 shares = observation["costs"] / self._largest_costs
                 own = () if self._features is None else (self._features,)
@@ -61,7 +62,8 @@ class Evidence:
         flags = _flag_count(self.task)
         width = flags + 1 + (0 if self._features is None else self._features.shape[-1])
         rows = np.zeros((len(self._copies), width), dtype=np.float32)
-        rows[:, :n], rows[:, n : 2 * n] = self.positive, self.negative
+        rows[:, :n] = self.positive
+        rows[:, n : 2 * n] = self.negative
         if self.task.offers_items:
             rows[self._copies, 2 * n + self._item] = 1
         rows[:, flags] = 1 - self.round / self.task.horizon
@@ -76,9 +78,11 @@ def history_space(task: ItemTask) -> spaces.Box:
     high = low + 1
     parts: Any = task.observation_space().spaces
     if "features" in parts:
-        low, high = np.append(low, parts["features"].low), np.append(high, parts["features"].high)
+        low = np.append(low, parts["features"].low)
+        high = np.append(high, parts["features"].high)
     if "costs" in parts:
-        low, high = np.append(low, low[:2]), np.append(high, high[:2])
+        low = np.append(low, low[:2])
+        high = np.append(high, high[:2])
     return spaces.Box(low, high, dtype=np.float32)
 
 

@@ -21,8 +21,10 @@ class Ledger:
     _watch: Watch | None = None  # until the truth is known to follow the play
 
     def __init__(self, game: Game, truth: Any, *copies: int) -> None:
-        self.game, self.truth = game, truth
-        self.losses, self.rounds = np.empty((game.task.horizon, *copies)), 0
+        self.game = game
+        self.truth = truth
+        self.losses = np.empty((game.task.horizon, *copies))
+        self.rounds = 0
         self.watched = False
         self.latest: dict[str, Any] = {}
         self._best: tuple[int, Comparators] | None = None
@@ -37,7 +39,8 @@ class Ledger:
         # A subclass may play differently, so it does not inherit the promise.
         promised = vars(type(env)).get("fixed_truth") and not self.game.truth_follows_play
         if self.fixed and not promised:
-            self._env, self.truth = env, env.truth
+            self._env = env
+            self.truth = env.truth
             self._watch = None if self.game.truth_follows_play else Watch(self.game, self.truth)
 
     def truth_follows_play(self, thorough: bool = True) -> bool:

@@ -7,9 +7,15 @@ import numpy as np
 from setlearn_gym.checks import Array, Mask
 
 # Okabe and Ito's, for colour-blind readers.
-BLACK, BLUE, GREEN, RED = (40, 40, 40), (0, 114, 178), (0, 158, 115), (213, 94, 0)
+BLACK = (40, 40, 40)
+BLUE = (0, 114, 178)
+GREEN = (0, 158, 115)
+RED = (213, 94, 0)
 _BLANK = (232, 232, 232)
-_LEFT, _TOP, _WIDTH, _PITCH = 64, 28, 560, 28
+_LEFT = 64
+_TOP = 28
+_WIDTH = 560
+_PITCH = 28
 _TEXT_WIDTH = 100
 
 

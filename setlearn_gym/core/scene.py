@@ -25,7 +25,9 @@ class Scene:
     def __init__(
         self, task: ItemTask, targets: Mask, observation: Mapping[str, Any], available: Any = True
     ) -> None:
-        self.task, self.targets, self.available = task, targets, available
+        self.task = task
+        self.targets = targets
+        self.available = available
         self.play = np.zeros_like(targets)
         self.evidence = Evidence(task, len(targets))
         self._see(observation)

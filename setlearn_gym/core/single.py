@@ -51,7 +51,8 @@ class SingleEnv(gym.Env[Any, Any]):
     last_step: tuple[Any, Any] | None = None
 
     def __init__(self, game: Game, render_mode: str | None = None) -> None:
-        self.game, self.task = game, game.task
+        self.game = game
+        self.task = game.task
         self.action_space = game.task.action_space()
         self.observation_space = game.task.observation_space()
         self.render_mode = check_render_mode(render_mode, self.metadata)

@@ -20,7 +20,8 @@ class Stream:
     def __init__(
         self, given: Any, n_items: int, read_labels: Callable[[str, Array], Array]
     ) -> None:
-        self._n_items, self._read_labels = n_items, read_labels
+        self._n_items = n_items
+        self._read_labels = read_labels
         self._source: Any = given if callable(given) else self._pair(given)
         self.length = None if callable(given) else len(self._source[0])
 

@@ -17,14 +17,17 @@ class Watch:
     """Compares the truth with its contents at reset."""
 
     def __init__(self, game: Game, truth: Any) -> None:
-        self._game, self._truth = game, truth
+        self._game = game
+        self._truth = truth
         self._contents = _contents(truth)
         self._opaque = self._contents is None
         if self._contents is None:  # all that can be compared is its comparator
-            self._contents, self._every = self._read(truth), game.task.horizon
+            self._contents = self._read(truth)
+            self._every = game.task.horizon
         else:
             self._every = 1 + sum(len(cells) for *_, cells in self._contents) // BYTES_PER_ROUND
-        self._looked, self._skipped = -1, False
+        self._looked = -1
+        self._skipped = False
 
     def changed(self, truth: Any, rounds: int, thorough: bool) -> bool:
         """After so many rounds. Unless it is `thorough`, a change in place may be seen late."""
@@ -41,7 +44,9 @@ class Watch:
                 "info['regret'] and best_hypothesis since then were out of date; set "
                 f"truth_follows_play = True in {type(self._game).__name__}"
             )
-        self._truth, self._looked, self._skipped = truth, rounds, False
+        self._truth = truth
+        self._looked = rounds
+        self._skipped = False
         return changed
 
     def _read(self, truth: Any) -> list[Part] | None:

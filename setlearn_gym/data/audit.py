@@ -55,7 +55,8 @@ def gives_label_away(column: Column, labels: Mask, labelled: Mask) -> bool:
     # With one or two rare labels in a short table, many a column would do so by chance.
     if len(labels) < MIN_ROWS or math.comb(len(labels), min(constant_errors, 5)) < 1000:
         return False
-    values, ordered = column.values[labelled], isinstance(column, Numbers)
+    values = column.values[labelled]
+    ordered = isinstance(column, Numbers)
     most = len(labels) / 5 if constant_errors >= 5 else 5
     # No rule errs less on all rows than on a quarter, which clears most columns sooner.
     return all(
@@ -78,7 +79,8 @@ def is_constant_for_a_label(column: Column, labels: Mask, labelled: Mask) -> boo
 
 def _fewest_errors(values: Array, labels: Mask, ordered: bool, most_values: float) -> float:
     _, groups = np.unique(values, return_inverse=True)
-    ones, zeros = np.bincount(groups, labels), np.bincount(groups, ~labels)
+    ones = np.bincount(groups, labels)
+    zeros = np.bincount(groups, ~labels)
     errors = np.minimum(ones, zeros).sum() if len(ones) <= most_values else math.inf
     if ordered:
         above = np.cumsum(ones) + zeros.sum() - np.cumsum(zeros)

@@ -20,7 +20,8 @@ _MONTH = (
     r"(?:(?:jan|febr?)(?:uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|oct(?:ober)?"
     r"|(?:sept?|nov|dec)(?:ember)?)\.?"
 )
-_YEAR, _SPAN = r"(?:19|20)\d\d", rf"(?:{_MONTH}|q[1-4]|w\d\d|m\d\d?)"
+_YEAR = r"(?:19|20)\d\d"
+_SPAN = rf"(?:{_MONTH}|q[1-4]|w\d\d|m\d\d?)"
 _ANY_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAYS = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?",
@@ -148,7 +149,8 @@ def decimal_mark(columns: Iterable[Iterable[object]], usual: str | None = None) 
     votes: Counter[str] = Counter()
     unclear = None
     for column in columns:
-        twofold, plain = None, False
+        twofold = None
+        plain = False
         for cell in column:
             point = quantity(cell, ".")[0]
             comma = quantity(cell, ",")[0] if "," in str(cell) or "." in str(cell) else point

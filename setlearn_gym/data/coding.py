@@ -13,7 +13,8 @@ from setlearn_gym.data.columns import Categories, Column, Numbers
 from setlearn_gym.data.ngrams import TextCoding
 from setlearn_gym.errors import InputError
 
-EMPTY, OTHER = "(empty)", "(other)"
+EMPTY = "(empty)"
+OTHER = "(other)"
 EMPTY_VALUES = ("na", "-")  # North America among regions, and the opposite of "+"
 _TRUTHS = {"true": (1.0, ""), "false": (0.0, "")}  # as pandas and workbooks read them
 

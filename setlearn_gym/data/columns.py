@@ -23,7 +23,8 @@ class Numbers:
 
     def moments(self) -> tuple[Array, Array]:
         """Each feature's mean and standard deviation."""
-        low, high = self.values.min(), self.values.max()
+        low = self.values.min()
+        high = self.values.max()
         if low == high:  # rounding would give a constant a tiny spread
             return np.array([low]), np.zeros(1)
         scale = max(-low, high)  # so that no square overflows

@@ -99,7 +99,8 @@ def encode(name: str, column: Any, decimal: str, kind: str | None = None) -> Enc
 
 
 def _numbers_or_categories(name: str, column: Any, cells: Cells, mark: str) -> Encoded:
-    rows, parsed = cells.rows, ~np.isnan(cells.numbers(mark)[0])
+    rows = cells.rows
+    parsed = ~np.isnan(cells.numbers(mark)[0])
     strays = np.flatnonzero(~parsed & (rows > 0))
     mostly_numbers = 2 * rows[parsed].sum() > rows.sum()
     if len(strays) and not (mostly_numbers and parsed.sum() > max(FEW, len(strays))):
@@ -162,7 +163,8 @@ def _amounts(name: str, cells: Cells, mark: str) -> Encoded:
         shown = f"{example!r} is read as {typed[example]:,.12g}"
         encoded.remark = "; ".join(filter(None, [shown, encoded.remark]))
     if count := cells.rows[strays].sum():
-        words, verb = _listed(cells, strays), "counts" if count == 1 else "count"
+        words = _listed(cells, strays)
+        verb = "counts" if count == 1 else "count"
         encoded.warning = f"is numeric, so {counted(count, 'cell')} with {words} {verb} as empty"
     return encoded
 

@@ -146,7 +146,8 @@ def read_rows(
                 texts = [*texts, *(like.texts if like else ())]
                 arff = kind == ".arff"
                 frame = read_arff(text) if arff else read_text(text, reading, usual, texts)
-    decimal, numbered = origin(frame).decimal or reading.decimal, reading.header is False
+    decimal = origin(frame).decimal or reading.decimal
+    numbered = reading.header is False
     set_origin(frame, file=file.name, kind=kind, decimal=decimal, numbered=numbered)
     return frame if reading.verbatim else _without_side_notes(frame)
 

@@ -30,7 +30,8 @@ _NO_TABLE = re.compile(
 def opened(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
     """The suffix and the bytes of a file, or of the one table that is packed in it."""
     with ExitStack() as stack:
-        name, kind = path.name, path.suffix.lower()
+        name = path.name
+        kind = path.suffix.lower()
         file: IO[bytes] = stack.enter_context(path.open("rb"))
         # Parquet packs its own pages, and so often has a suffix such as .gzip or .snappy.
         if file.peek(5).startswith(b"PAR1\x15"):  # type: ignore[attr-defined]
@@ -44,7 +45,8 @@ def opened(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
             check_unpacked(archive.getinfo(name := names[0]).file_size)
             file = stack.enter_context(archive.open(name))
         elif kind in _PACKED:
-            name, file = path.stem, stack.enter_context(_PACKED[kind](file))
+            name = path.stem
+            file = stack.enter_context(_PACKED[kind](file))
         if (kind := Path(name).suffix.lower()) in (".zip", ".json", ".7z", ".tar", *_PACKED):
             raise InputError(f"{name} is not read; save the table as CSV, Parquet or xlsx")
         yield kind, file
@@ -95,7 +97,9 @@ def _sheet(book: Any, reading: Reading) -> Any:
         names = [each.name for each in book.sheets_metadata if "Hidden" not in str(each.visible)]
     elif not (names := [n for n in book.sheet_names if heading(n) == heading(reading.sheet)]):
         raise InputError(f"sheet is {reading.sheet!r}, but it has {listing(book.sheet_names)}")
-    best, chosen, candidates = (False, 0), None, []
+    best = (False, 0)
+    chosen = None
+    candidates = []
     for name in names:
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.end is None:
@@ -105,7 +109,8 @@ def _sheet(book: Any, reading: Reading) -> Any:
         named = width > 1 and (named or reading.header is False)
         candidates += [sheet.name] * named
         if (named, width) > best:
-            best, chosen = (named, width), sheet
+            best = (named, width)
+            chosen = sheet
     if len(candidates) > 1:
         raise InputError(
             f"the table could be on {listing(candidates)}; name the sheet with --sheet (sheet=)"

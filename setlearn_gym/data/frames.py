@@ -211,7 +211,8 @@ def _unless_identifier(name: str, encoded: Encoded, share_kept: float, partial: 
         return Encoded(remark="a stored index")
     if not encoded.parts:
         return encoded
-    column, keep = encoded.parts[0], type_option(name, "number")
+    column = encoded.parts[0]
+    keep = type_option(name, "number")
     if audit.is_distinct(column):
         if audit.has_id_name(column):
             return Encoded(remark="an identifier", warning="is an identifier: left out")

@@ -88,7 +88,8 @@ class LabelCoding:
         held = f"the label column {name!r} holds {listing(sorted(found), 20)}"
         unnamed = found - ones - zeros
         if not ones and len(unnamed) == 1 and zeros & found and REST not in zeros:
-            ones, unnamed = unnamed, set()
+            ones = unnamed
+            unnamed = set()
         if not ones:
             raise InputError(f"{held}; say which one counts as 1 with --positive (positive=)")
         if unnamed and not ones & found and not ones >= _YES and not ones >= _NO:

@@ -31,8 +31,10 @@ def only_cases(frame: Any, label: int | None) -> tuple[Any, list[str]]:
 
 def only_named_cases(frame: Any, id: int, label: int | None) -> tuple[Any, list[str]]:
     """As `only_cases`, but a row with an id is a case unless the id itself says total."""
-    ids, numbered = frame.iloc[:, id], frame.set_axis(range(len(frame)))
-    named, totals = filled(frame.iloc[:, [id]]), _matching(ids, _TOTAL)
+    ids = frame.iloc[:, id]
+    numbered = frame.set_axis(range(len(frame)))
+    named = filled(frame.iloc[:, [id]])
+    totals = _matching(ids, _TOTAL)
     totals &= ~_matching(ids, r"(?!.*total).*\d.*")  # ALL-17 is an id
     if not named.all():
         totals |= ~named & _totals(numbered, label)
@@ -130,13 +132,16 @@ def _sums(frame: Any, rows: Any, agreeing: float = 1.0) -> Mask:
                 continue
             values = (cells := Cells(column)).numbers(origin(frame).decimal or ".")[0]
             values = values[cells.codes]
-        own, values = values[rows], np.nan_to_num(values, posinf=0, neginf=0)
+        own = values[rows]
+        values = np.nan_to_num(values, posinf=0, neginf=0)
         values[rows] = 0
-        running, terms = np.cumsum(values), np.cumsum(values != 0)
+        running = np.cumsum(values)
+        terms = np.cumsum(values != 0)
         sums = (running[-1], np.diff(running[rows], prepend=0))
         counts = (terms[-1], np.diff(terms[rows], prepend=0))
         equal = [np.isclose(own, s, 1e-4, 0) & (n > 2) for s, n in zip(sums, counts, strict=True)]
-        hits, held = hits + (equal[0] | equal[1]), held + np.isfinite(own)
+        hits = hits + (equal[0] | equal[1])
+        held = held + np.isfinite(own)
     found: Mask = (hits > 0) & (hits >= agreeing * held)
     return found
 

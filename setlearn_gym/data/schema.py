@@ -74,9 +74,12 @@ class Schema:
     def columns(self, frame: Any, decimal: str | None = None) -> tuple[Column, ...]:
         """New rows, coded. A category that is new gets a warning."""
         frame = self.named(frame)
-        names, columns, news = column_names(frame), [], []
+        names = column_names(frame)
+        columns = []
+        news = []
         decimal = choice("decimal", decimal, OTHER_MARK) if decimal else origin(frame).decimal
-        counts, taken = Counter(coding.name for coding in self.codings), Counter[str]()
+        counts = Counter(coding.name for coding in self.codings)
+        taken = Counter[str]()
         for coding in self.codings:
             places = find_columns("a column of the table", coding.name, names)
             if len(places) != counts[coding.name]:

@@ -49,9 +49,11 @@ def first_lines(file: IO[str]) -> list[str]:
 
 def count_lines(file: IO[str], columns: int, count: int = 0) -> int:
     """`count` and the lines that are left. It stops as soon as the table is past a limit."""
-    size, block = 0, "\n"
+    size = 0
+    block = "\n"
     while following := file.read(1 << 22):
-        block, size = following, size + len(following)
+        block = following
+        size = size + len(following)
         if not (lines := block.count("\n")) and len(block) > MAX_LINE:
             raise LimitError(f"a line is past the limit of {MAX_LINE:,} characters")
         count += lines

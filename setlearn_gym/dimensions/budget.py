@@ -19,7 +19,10 @@ class BudgetError(LimitError):
 
     def __init__(self, dimension: str, lower: int, upper: int, reason: str) -> None:
         super().__init__(dimension, lower, upper, reason)
-        self.dimension, self.lower, self.upper, self.reason = dimension, lower, upper, reason
+        self.dimension = dimension
+        self.lower = lower
+        self.upper = upper
+        self.reason = reason
 
     def __str__(self) -> str:
         return f"{self.dimension} is between {self.lower:,} and {self.upper:,}: {self.reason}"

@@ -20,7 +20,8 @@ def leaves(depth: int, width: int) -> int:
     """
     if width >= depth:
         return 1 << depth
-    total, term = 0, 1
+    total = 0
+    term = 1
     for ones in range(width + 1):
         total += term
         term = term * (depth - ones) // (ones + 1)

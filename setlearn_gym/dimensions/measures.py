@@ -135,14 +135,16 @@ def best_width(dimension: Callable[[int], int], horizon: int, floor: int = 0) ->
         InputError: If `horizon` is not a whole number of at least 1.
     """
     horizon = whole_number("horizon", horizon)
-    best, least = 1, math.inf
+    best = 1
+    least = math.inf
     for width in count(1):
         exploring = 2 * math.sqrt((width - 1) * horizon)
         if floor + exploring >= least:
             break
         depth = dimension(width)
         if depth + exploring < least:
-            best, least = width, depth + exploring
+            best = width
+            least = depth + exploring
         if depth <= width:  # the tree is complete, and more width changes nothing
             break
     return best

@@ -189,7 +189,8 @@ class TreeSearch:
             return [], []
 
         size = members.bit_count()
-        need_ones, need_zeros = leaves(depth - 1, width - 1), leaves(depth - 1, width)
+        need_ones = leaves(depth - 1, width - 1)
+        need_zeros = leaves(depth - 1, width)
         ideal = 0 if width == 1 else size * need_ones // (need_ones + need_zeros)
         fit = [
             (abs(count - ideal), item)

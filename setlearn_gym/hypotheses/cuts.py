@@ -33,7 +33,8 @@ class Cuts(Indexed):
         return self.member(int(self._totals(weights).argmax()))
 
     def trade_off(self, hits: Array, available: Mask) -> TradeOff:
-        gains, costs = self._totals(hits), self._totals(available)
+        gains = self._totals(hits)
+        costs = self._totals(available)
         return lambda gain, cost: self.member(int((gain * gains - cost * costs).argmax()))
 
     def weighted_trade_off(self, hits: Array, sizes: Array) -> TradeOff:
@@ -88,8 +89,11 @@ class Stumps(Cuts):
         self.low = np.minimum(self.low, self.high)
         self.negated = np.arange(len(self.column)) % 2 == 1
         kept = self._distinct(len(self.bins))
-        self.column, self.low, self.high = self.column[kept], self.low[kept], self.high[kept]
-        self.negated, self._words = self.negated[kept], [self._words[index] for index in kept]
+        self.column = self.column[kept]
+        self.low = self.low[kept]
+        self.high = self.high[kept]
+        self.negated = self.negated[kept]
+        self._words = [self._words[index] for index in kept]
         self.size = len(kept)
 
     def rows(self, indices: Array) -> Mask:
@@ -120,7 +124,8 @@ class Stumps(Cuts):
         first = self.offsets[self.column]
         if apart:
             columns = np.split(histogram, self.offsets[1:-1])
-            running, first = np.concatenate([*map(_running, columns)]), first + self.column
+            running = np.concatenate([*map(_running, columns)])
+            first = first + self.column
         else:
             running = _running(histogram)
         totals: Array = running[first + self.high] - running[first + self.low]
@@ -152,7 +157,8 @@ class Boxes(Cuts):
         check_limit(self.stumps.size, MAX_BOX_STUMPS, what, "drop some columns, or use stumps")
         self._first, self._second = np.triu_indices(self.stumps.size)
         kept = self._distinct(len(self.stumps.bins))
-        self._first, self._second = self._first[kept], self._second[kept]
+        self._first = self._first[kept]
+        self._second = self._second[kept]
         self.size = len(kept)
 
     def rows(self, indices: Array) -> Mask:
@@ -165,7 +171,8 @@ class Boxes(Cuts):
     def _totals(self, weights: Array) -> Array:
         # One histogram for each pair of columns holds all that any box needs.
         rows = np.flatnonzero(weights)
-        bins, offsets = self.stumps.bins[:, rows], self.stumps.offsets
+        bins = self.stumps.bins[:, rows]
+        offsets = self.stumps.offsets
         weights = np.asarray(weights, dtype=float)[rows]
         pairs = np.empty((offsets[-1], offsets[-1]))
         spans = [slice(*offsets[column : column + 2]) for column in range(len(bins))]
@@ -193,7 +200,8 @@ def _running(histogram: Array) -> Array:
 
 def _cut(column: Column) -> tuple[Array, Iterator[tuple[int, int, str, str]]]:
     """A column's bins, and for each `>` stump its range of bins, its words and its opposite's."""
-    name, values = column.name, column.values
+    name = column.name
+    values = column.values
     if isinstance(column, Numbers):
         cuts = np.unique(np.quantile(values, QUANTILES))
         return np.searchsorted(cuts, values), (

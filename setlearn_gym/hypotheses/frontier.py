@@ -106,7 +106,8 @@ def _search(
     If it is `exact`, hits and sizes are Python's integers, as is every gain and cost; else floats.
     """
     least_step, rounding = (1, 0) if exact else (0, 1e-13)
-    best, best_score = None, -math.inf
+    best = None
+    best_score = -math.inf
     queue: list[tuple[float, int, _Tangent, _Tangent]] = []
     order = count()
 
@@ -115,7 +116,8 @@ def _search(
         mask, hits, size = find(gain, cost)
         value = score(hits, size)
         if value > best_score and allowed(vertex := Vertex(mask, hits, size)):
-            best, best_score = vertex, value
+            best = vertex
+            best_score = value
         return _Tangent(hits, size, gain, cost)
 
     def enqueue(left: _Tangent, right: _Tangent) -> None:
@@ -125,7 +127,8 @@ def _search(
     enqueue(visit(*ends[0]), visit(*ends[1]))
     while queue and -queue[0][0] >= best_score:
         _, _, left, right = heapq.heappop(queue)
-        gain, cost = right.size - left.size, right.hits - left.hits
+        gain = right.size - left.size
+        cost = right.hits - left.hits
         middle = visit(gain, cost) if exact else visit(1.0, cost / gain)
         above = gain * (middle.hits - left.hits) - cost * (middle.size - left.size)
         if above > rounding * gain * middle.hits and middle[:2] not in (left[:2], right[:2]):

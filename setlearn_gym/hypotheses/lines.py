@@ -93,7 +93,8 @@ class Intervals(Indexed):
     def weighted_trade_off(self, hits: Array, sizes: Array) -> TradeOff:
         # A best run can begin and end on items with hits, so the scan need visit no others.
         items = np.flatnonzero(hits != 0)
-        own_gains, own_costs = hits[items].astype(np.result_type(hits, np.int64)), sizes[items]
+        own_gains = hits[items].astype(np.result_type(hits, np.int64))
+        own_costs = sizes[items]
         gains = np.cumsum(own_gains)
         costs = items + 1 if sizes.dtype == bool and sizes.all() else np.cumsum(sizes)[items]
 

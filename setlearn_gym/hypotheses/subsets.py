@@ -42,16 +42,19 @@ class Sparse(HypothesisClass):
         return self._mask(items[np.argsort(-weights[items], kind="stable")[: self.most]])
 
     def member(self, index: int) -> Mask:
-        rank, length = self._index(index), 0
+        rank = self._index(index)
+        length = 0
         for count in self._counts():
             if rank < count:
                 break
-            rank, length = rank - count, length + 1
+            rank = rank - count
+            length = length + 1
         # Counted from the last set of its size, a set is a number in the combinatorial system.
         rank = math.comb(self.n_items, length) - 1 - rank
         items = []
         for left in range(length, 0, -1):
-            low, high = left - 1, self.n_items - 1
+            low = left - 1
+            high = self.n_items - 1
             while low < high:
                 middle = (low + high + 1) // 2
                 low, high = (middle, high) if math.comb(middle, left) <= rank else (low, middle - 1)
@@ -148,7 +151,9 @@ class Complements(HypothesisClass):
     def __init__(self, inner: HypothesisClass) -> None:
         self.inner = inner
         self.name = f"co{inner.name}"
-        self.n_items, self.size, self.vc_bound = inner.n_items, inner.size, inner.vc_bound
+        self.n_items = inner.n_items
+        self.size = inner.size
+        self.vc_bound = inner.vc_bound
 
     def heaviest(self, weights: Array) -> Mask:
         return ~self.inner.heaviest(-np.asarray(weights, dtype=float))

@@ -78,7 +78,8 @@ class Episode:
 
 def finish(ledger: Ledger, best: Comparators, copy: int, losses: Array) -> Episode:
     """One sub-environment's episode, from the learner's loss in each of its rounds."""
-    game, truth = ledger.game, ledger.truth
+    game = ledger.game
+    truth = ledger.truth
     curve = (losses - best.losses[: len(losses), copy]).cumsum()
     counts = game.counts(truth, copy, losses)
     return Episode(

@@ -59,9 +59,11 @@ class RecordRegret(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
         super().__init__(env)
         self.episodes: deque[Episode] = deque(maxlen=whole_number("buffer_length", buffer_length))
         self.best_hypothesis = None
-        self._round, self._regret = 0, 0.0
+        self._round = 0
+        self._regret = 0.0
         self._inner.keeps_ledger = True
-        self._foreign, self._kept = foreign_names(env), False
+        self._foreign = foreign_names(env)
+        self._kept = False
 
     @cached_property
     def best_hypothesis(self) -> Any:
@@ -147,15 +149,19 @@ class RecordRegret(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
     def _count_against_leader(self) -> None:
         ledger = self._ledger
         if not self._round and ledger.game.truth_follows_play:
-            self._leader, self._lost = ledger.game.leader(), 0.0
+            self._leader = ledger.game.leader()
+            self._lost = 0.0
         if self._leader is None:
-            self._round, self._regret, self.best_hypothesis = ledger.rounds, math.nan, None
+            self._round = ledger.rounds
+            self._regret = math.nan
+            self.best_hypothesis = None
             return
         while self._round < ledger.rounds:
             self._lost += ledger.losses.item(self._round)
             self._leader.add(ledger.truth, self._round)
             self._round += 1
-        self._regret, self.best_hypothesis = self._lost - self._leader.loss, self._leader.member
+        self._regret = self._lost - self._leader.loss
+        self.best_hypothesis = self._leader.member
 
     def so_far(self) -> Episode:
         """The current episode as if it ended now, against the comparator of the rounds so far.
@@ -176,7 +182,8 @@ class RecordRegret(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
         assert self._inner.ledger
         ledger = self._ledger = self._inner.ledger
         ledger.follow(self._inner)
-        ledger.watched, self._kept = bool(self._foreign) or not ledger.fixed, False
+        ledger.watched = bool(self._foreign) or not ledger.fixed
+        self._kept = False
         self._plan(planned_rounds(outermost(self), self._inner.task.horizon))
         if ledger.fixed:
             self._find_comparator()
@@ -188,6 +195,8 @@ class RecordRegret(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
     def _plan(self, length: int) -> None:
         """Count from the start, against the comparator of an episode of this length."""
         self._best = self._best_losses = None
-        self._length, self._round, self._regret = length, 0, 0.0
+        self._length = length
+        self._round = 0
+        self._regret = 0.0
         with suppress(AttributeError):  # vars(self) would slow every later access
             del self.best_hypothesis

@@ -66,7 +66,8 @@ class RecordRegret(_Wrapper):
         self._inner = batch_env(env, "The vector RecordRegret")
         super().__init__(env)
         _check_dict_infos(env, "RecordRegret")
-        self._horizon, self._foreign = self._inner.task.horizon, foreign_names(env)
+        self._horizon = self._inner.task.horizon
+        self._foreign = foreign_names(env)
         check_limit(self._horizon * env.num_envs, MAX_BATCH_CELLS, "num_envs x horizon")
         length = max(100, env.num_envs) if buffer_length is None else buffer_length
         length = whole_number("buffer_length", length)
@@ -106,7 +107,8 @@ class RecordRegret(_Wrapper):
         self._ledger.watched = bool(self._foreign)
         self._ledger.follow(self._inner)
         self._best: Comparators | None = None  # a truth that grows with the play has none yet
-        self._round, self._regrets = 0, np.zeros(self.num_envs)
+        self._round = 0
+        self._regrets = np.zeros(self.num_envs)
         with suppress(AttributeError):
             del self.best_hypothesis
         if self._ledger.game.truth_follows_play:
@@ -122,10 +124,13 @@ class RecordRegret(_Wrapper):
         over = ledger.rounds == self._horizon
         if ledger.truth_follows_play(thorough=over):
             if not over:
-                self._round, self.best_hypothesis = ledger.rounds, None
+                self._round = ledger.rounds
+                self.best_hypothesis = None
                 info |= self._inner.for_all({"regret": np.full(self.num_envs, np.nan)})
                 return
-            self._best, self._round, self._regrets = None, 0, np.zeros(self.num_envs)
+            self._best = None
+            self._round = 0
+            self._regrets = np.zeros(self.num_envs)
         if self._best is None:
             self._best = ledger.best(self._horizon)
             with suppress(AttributeError):

@@ -55,7 +55,8 @@ AGENTS: dict[str, type[Agent]] = {
     "bayes": Bayes,
     "random": Random,
 }
-GUARDED, FIXED = "guarded", "fixed"
+GUARDED = "guarded"
+FIXED = "fixed"
 # Those that cannot be made without an argument.
 OTHER_AGENTS: dict[str, type[Agent]] = {GUARDED: Guarded, FIXED: Fixed}
 ONLINE_RL = ("ppo", "a2c", "dqn")

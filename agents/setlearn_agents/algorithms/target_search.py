@@ -24,10 +24,12 @@ class Recipes:
     """
 
     def __init__(self, game: ItemGame, realizable: bool) -> None:
-        self.hypotheses, self.n_items = game.hypotheses, game.n_items
+        self.hypotheses = game.hypotheses
+        self.n_items = game.n_items
         self.fixed = game.targets if game.table is None else None
         self.windows = [] if self.fixed is not None else ["nearest", "window"][: 2 - realizable]
-        self.count, self.drawn = 0 if self.fixed is None else len(self.fixed), False
+        self.count = 0 if self.fixed is None else len(self.fixed)
+        self.drawn = False
         with suppress(InputError):  # a user's class may be unable to sample or to number
             if self.fixed is None:
                 self.hypotheses.sample(np.random.default_rng(0))

@@ -79,7 +79,8 @@ def _second_order_ratio(env: Env, agent: Any, seed: int) -> float:
     experts = np.zeros(THRESHOLDS.size)
     for step in rounds(env, agent, seed):
         if step.action:
-            p, label = agent.probability, step.info["label"]
+            p = agent.probability
+            label = step.info["label"]
             of_zero, of_one = label / p, (1 - label) / p  # the estimated losses
             own += (1 - p) * of_zero + p * of_one
             experts += np.where(THRESHOLDS.advice(step.seen["item"]), of_one, of_zero)

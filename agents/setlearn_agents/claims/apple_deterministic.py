@@ -19,15 +19,14 @@ def apple_lemma_12(lab: Lab) -> Iterator[Check]:
     for name, n_items in lab.size(
         (("thresholds", 7), ("intervals", 4)), (("thresholds", 15), ("intervals", 7))
     ):
-        hypotheses, horizon = make_class(name, n_items), n_items + 2
+        hypotheses = make_class(name, n_items)
+        horizon = n_items + 2
         for width in (1, 2, 3):
             worst = worst_case(
                 lab.agent("constrained-soa", width=width), hypotheses, horizon, "full"
             )
-            bound, where = (
-                informative(apple_littlestone(hypotheses, width), horizon),
-                f"{name}, w = {width}",
-            )
+            bound = informative(apple_littlestone(hypotheses, width), horizon)
+            where = f"{name}, w = {width}"
             yield Check(f"{where}: most false positives", worst.false_positives, "<=", bound)
             yield Check(f"{where}: most false negatives", worst.false_negatives, "<=", width - 1)
 

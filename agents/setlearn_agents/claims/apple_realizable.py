@@ -46,7 +46,8 @@ def apple_theorem_9(lab: Lab) -> Iterator[Check]:
         ("singletons", horizon),
         ("sparse:2", lab.size(17, 43)),
     ):
-        hypotheses, width = make_class(name, n_items), int(family_width(name))
+        hypotheses = make_class(name, n_items)
+        width = int(family_width(name))
         make = partial(lab.agent, "conversion", width=width)
         found = _against_adversary(lab, make, hypotheses, horizon, max(1, width - 1))
         low = max(math.sqrt((width - 1) * horizon), littlestone(hypotheses)) / 8
@@ -71,7 +72,8 @@ def apple_corollary_10(lab: Lab) -> Iterator[Check]:
         ("conversion", "singletons", {"width": 2, "exact": False}, 0.5),
         ("counting", "singletons", {}, 0.5),
     ):
-        make, random = partial(lab.agent, name, **params), name not in _DETERMINISTIC
+        make = partial(lab.agent, name, **params)
+        random = name not in _DETERMINISTIC
         found = [
             _against_adversary(lab, make, make_class(family, t), t, 1, random=random)
             for t in horizons

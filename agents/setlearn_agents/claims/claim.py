@@ -17,7 +17,9 @@ from setlearn_agents.core.agent import Agent
 from setlearn_agents.study.report.statistics import log_slope, student_half_width
 from setlearn_gym import InputError
 
-HOLDS, FAILS, FAILS_AS_PRINTED = "holds", "fails", "fails as printed"
+HOLDS = "holds"
+FAILS = "fails"
+FAILS_AS_PRINTED = "fails as printed"
 Side = Literal["<=", ">=", "="]
 
 
@@ -107,7 +109,8 @@ def slope(
     has a logarithm. The interval is the jackknife's.
     """
     array = np.asarray(values, dtype=float)
-    means, seeds = np.maximum(array.mean(axis=1), floor), array.shape[1]
+    means = np.maximum(array.mean(axis=1), floor)
+    seeds = array.shape[1]
     half_width = 0.0
     if seeds > 1:
         without = np.maximum((array.sum(axis=1) - array.T) / (seeds - 1), floor)

@@ -26,7 +26,8 @@ def sets_hidden_breaks(lab: Lab) -> Iterator[Check]:
 
 def sets_hidden_spares(lab: Lab) -> Iterator[Check]:
     """With a hidden available set, the reduction to SOA still shows at most L mistakes."""
-    horizon, seeds = 40, lab.size(1, 10)
+    horizon = 40
+    seeds = lab.size(1, 10)
     envs = [hidden_bulk(9, horizon)]
     hypotheses = make_class("intervals", lab.size(4, 5))
     for offer in product((False, True), repeat=hypotheses.n_items):

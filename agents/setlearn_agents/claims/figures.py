@@ -12,7 +12,8 @@ from setlearn_agents.output.drawing import COLOURS, canvas, encode, legend_below
 
 def finding_pictures(finding: Finding) -> Iterator[tuple[str, bytes]]:
     """Each picture's file name and contents."""
-    claim, checks = finding.claim, finding.checks
+    claim = finding.claim
+    checks = finding.checks
     with canvas(8.5, 1.8 + 0.42 * len(checks)) as sheet:
         title = f"{claim.name}: {finding.verdict}\n{textwrap.fill(claim.statement, 100)}"
         sheet.suptitle(title, x=0.01, ha="left", size=11)
@@ -30,11 +31,10 @@ def _checks(axes: Axes, checks: list[Check]) -> None:
     """Each line has its own scale, on which the larger of the value and the bound is at 1."""
     for line, check in enumerate(checks):
         scale = max(abs(check.measured) + check.margin, abs(check.bound) + check.tolerance, 1e-6)
-        bound, room = check.bound / scale, max(check.tolerance / scale, 0.005)
-        left, right = (
-            -1.1 if check.side == "<=" else bound - room,
-            1.1 if check.side == ">=" else bound + room,
-        )
+        bound = check.bound / scale
+        room = max(check.tolerance / scale, 0.005)
+        left = -1.1 if check.side == "<=" else bound - room
+        right = 1.1 if check.side == ">=" else bound + room
         axes.barh(line, right - left, 0.6, left, color="#dcebf5")
         axes.plot([bound, bound], [line - 0.3, line + 0.3], color="black")
         look: dict[str, Any] = (

@@ -18,10 +18,12 @@ from setlearn_gym import make_class
 def guard_shield(lab: Lab) -> Iterator[Check]:
     """On a small realizable apple game, any guarded agent's worst case is the minimax value."""
     for family, n_items in lab.size((("thresholds", 3),), (("thresholds", 4), ("intervals", 3))):
-        hypotheses, horizon = make_class(family, n_items), lab.size(5, 8)
+        hypotheses = make_class(family, n_items)
+        horizon = lab.size(5, 8)
         for name in ("always-0", "always-1", "bayes"):
             guarded = lab.agent("guarded", agent=name, realizable=True)
-            worst, value = worst_case(guarded, hypotheses, horizon), minimax(hypotheses, horizon)
+            worst = worst_case(guarded, hypotheses, horizon)
+            value = minimax(hypotheses, horizon)
             yield Check(f"{name} on {family}: most mistakes", worst.mistakes, "=", value)
 
 
@@ -30,7 +32,8 @@ def guard_mistake_budget(lab: Lab) -> Iterator[Check]:
     ⌈log₂ N⌉ mistakes more than the bound of `patient`.
     """
     size = horizon = lab.size(1000, 10_000)
-    hypotheses, growth = make_class("singletons", size), math.sqrt(math.log(size) / horizon)
+    hypotheses = make_class("singletons", size)
+    growth = math.sqrt(math.log(size) / horizon)
     patient = 2 + growth * horizon + math.log(size) / math.log1p(growth)
     bound = informative(math.ceil(math.log2(size)) + patient, horizon)
     one_good = apples(hypotheses=hypotheses, stream=([0] * horizon, [1] * horizon))

@@ -55,7 +55,8 @@ def reproduce(
         InputError: If a claim is unknown or yields no check, two claims have the same name, or
             `out` holds a CSV file of one of those names that this function did not write.
     """
-    chosen, controls = _read(names), flag("controls", controls)
+    chosen = _read(names)
+    controls = flag("controls", controls)
     processes = process_count(jobs)
     if out is not None:
         check_outputs(Path(out), _OUTPUTS)
@@ -146,7 +147,8 @@ def _write_tables(findings: list[Finding], folder: Path, controls: bool) -> None
 def control_table(findings: list[Finding]) -> list[list[str]]:
     lines = [["claim", "control", "verdict", "check"]]
     for finding in findings:
-        name, tried = finding.claim.name, finding.controls.items()
+        name = finding.claim.name
+        tried = finding.controls.items()
         own = [[name, what, found.verdict, found.decisive.what] for what, found in tried]
         lines += own or [[name, "none", "no control", ""]]
     return lines

@@ -58,7 +58,8 @@ def sets_remark_1(lab: Lab) -> Iterator[Check]:
 
     for repair in (False, True):
         agent = lab.agent("april-search", repair=repair)
-        wrong, astray = [], []
+        wrong = []
+        astray = []
         for seed in range(lab.size(20, 400)):
             # By round 1,500 the search has long ended.
             play = next(islice(rounds(game(100_000), agent, seed), 1500, None)).action

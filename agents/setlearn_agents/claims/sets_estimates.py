@@ -25,7 +25,9 @@ def sets_lemma_1(lab: Lab) -> Iterator[Check]:
     Two sets with precision and recall of at least α = 1/2 take turns, and both recalls are ε too
     low.
     """
-    draws, alpha, epsilon = lab.size(400, 4000), 0.5, 0.02
+    draws = lab.size(400, 4000)
+    alpha = 0.5
+    epsilon = 0.02
     env = sets(n_items=200, target=range(100), horizon=draws, feedback="both")
     masks = [np.isin(range(200), range(50, 150)), np.isin(range(200), range(20, 140))]
     played = [
@@ -53,7 +55,8 @@ def sets_lemma_2(lab: Lab) -> Iterator[Check]:
     best = np.isin(range(60), range(10, 14))  # r + p = 2/3 + 1, so α_H = 2/3
     alpha = 0.6
     env = sets(n_items=60, target=target, horizon=100_000, feedback="both")
-    lost, lowest = [], []
+    lost = []
+    lowest = []
     for seed in range(lab.size(20, 200)):
         agent: Any = lab.agent("april", alpha=alpha, constant=PRINTED_CONSTANT)
         next(step for step in rounds(env, agent, seed) if agent.stage not in (1, 2))
@@ -76,13 +79,15 @@ def sets_lemma_3(lab: Lab) -> Iterator[Check]:
     The bound for p̂ is below 1 only after some 16,000 rounds, so it is tested at the game's end.
     It is too wide to notice a biased estimate, so it is also tested with a hidden constant of 1.
     """
-    (length, seeds), alpha = lab.size((20_000, 1), (200_000, 10)), 0.9
+    (length, seeds) = lab.size((20_000, 1), (200_000, 10))
+    alpha = 0.9
     target = (np.arange(40) >= 10) ^ (np.arange(40) == 20)  # α_H = 29/30
     env = sets(
         hypotheses="thresholds", n_items=40, target=target, horizon=length + 2000, feedback="both"
     )
     complexity = math.log(2 * math.e * length) + math.log(length / DELTA)
-    recall_ratios, precision_errors = [], []
+    recall_ratios = []
+    precision_errors = []
     for seed in range(seeds):
         agent: Any = lab.agent("april", alpha=alpha, constant=PRINTED_CONSTANT)
         refining = (agent.estimates for _ in rounds(env, agent, seed) if agent.stage == 3)

@@ -22,7 +22,9 @@ def sets_margin(lab: Lab) -> Iterator[Check]:
 
     The last hides a constant, so its growth is tested, with 0.1 for the logarithms.
     """
-    rng, room, excess = np.random.default_rng(0), [], []
+    rng = np.random.default_rng(0)
+    room = []
+    excess = []
     for _ in range(lab.size(60, 3000)):
         target, *hypotheses = rng.random((9, 10)) < rng.uniform(0.2, 0.8)
         target[0] = True

@@ -55,14 +55,16 @@ def sets_lemma_4(lab: Lab) -> Iterator[Check]:
     The distance is the mean of max(0, 1 - P'/P) over transcripts from P. It must fall at least as
     fast as n^(-1/2).
     """
-    blocks, (scales, seeds) = 11, lab.size(((1, 3, 9), 60), ((1, 4, 16), 1000))
+    blocks = 11
+    (scales, seeds) = lab.size(((1, 3, 9), 60), ((1, 4, 16), 1000))
     for world in (1, 2):
         distances = []
         for scale in scales:
             env = lab.part(two_worlds)(blocks, world, horizon=60, scale=scale)
             env.reset(seed=0)
             target = env.get_wrapper_attr("target").reshape(blocks, -1)
-            counts, length = target.sum(axis=1), target.shape[1]
+            counts = target.sum(axis=1)
+            length = target.shape[1]
             transcripts = (list(rounds(env, lab.agent("exp3"), seed)) for seed in range(seeds))
             distances.append([max(0, 1 - _odds(steps, counts, length)) for steps in transcripts])
         lengths = [900 * scale for scale in scales]

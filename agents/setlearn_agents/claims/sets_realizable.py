@@ -19,13 +19,13 @@ from setlearn_gym.dimensions import littlestone
 
 def sets_theorem_1(lab: Lab) -> Iterator[Check]:
     """The reduction to SOA shows at most L mistakes, and its expected regret is at most L."""
-    hypotheses, seeds, horizon = make_class("intervals", 12), lab.size(30, 500), 100
+    hypotheses = make_class("intervals", 12)
+    seeds = lab.size(30, 500)
+    horizon = 100
     bound = informative(littlestone(hypotheses), horizon)
     for feedback in ("both", "random"):
-        env, agent = (
-            sets(hypotheses=hypotheses, horizon=horizon, feedback=feedback),
-            lab.agent("soa-reduction"),
-        )
+        env = sets(hypotheses=hypotheses, horizon=horizon, feedback=feedback)
+        agent = lab.agent("soa-reduction")
         shown = [sum(step.reward < 1 for step in rounds(env, agent, seed)) for seed in range(seeds)]
         yield Check(f"{feedback} feedback: most rounds with a mistake", max(shown), "<=", bound)
         yield mean(f"{feedback} feedback: regret", regrets(env, agent, seeds), "<=", bound)
@@ -53,8 +53,10 @@ def sets_finite_vc(lab: Lab) -> Iterator[Check]:
 
     Thresholds have d = 1 and L = log2(n + 1). Once n is well past T, the regret stops growing.
     """
-    powers, (horizon, seeds) = lab.size((12, 15, 17), (12, 16, 20)), lab.size((300, 12), (500, 40))
-    sizes, found = [2**power - 1 for power in powers], []
+    powers = lab.size((12, 15, 17), (12, 16, 20))
+    (horizon, seeds) = lab.size((300, 12), (500, 40))
+    sizes = [2**power - 1 for power in powers]
+    found = []
     for power, size in zip(powers, sizes, strict=True):
         hypotheses = make_class("thresholds", size)
         yield Check(f"n = {size:,}: L", littlestone(hypotheses), "=", power)
@@ -84,7 +86,8 @@ def sets_proposition_1(lab: Lab) -> Iterator[Check]:
 
     That needs both kinds of feedback in each round. With random feedback it is 2d in expectation.
     """
-    dimension, horizon = lab.size(6, 10), 60
+    dimension = lab.size(6, 10)
+    horizon = 60
     powerset = make_class("powerset", dimension)
     found = {
         feedback: [
@@ -109,7 +112,8 @@ def sets_repeat(lab: Lab) -> Iterator[Check]:
     The hidden constant is taken as 1 / ln 2, since a set is held for longer than that with
     probability at most δ. The learners are made to ignore a round that lacks either kind.
     """
-    horizon, seeds = 500, lab.size(10, 300)
+    horizon = 500
+    seeds = lab.size(10, 300)
     game = {"n_items": 200, "target": range(50, 150), "horizon": horizon}
     for name in ("min-consistent", "census"):
         agent = NeedsBoth(lab.agent(name))
@@ -135,7 +139,8 @@ def sets_erm_on_all_feedback(lab: Lab) -> Iterator[Check]:
     The star has more wrong hypotheses than there are rounds, and each must be refuted by itself.
     """
     horizon, seeds = lab.size((300, 3), (3000, 20))
-    env, disagreements = lab.part(star)(horizon + 2, horizon), 0
+    env = lab.part(star)(horizon + 2, horizon)
+    disagreements = 0
     for seed in range(seeds):
         labels: dict[int, int] = {}
         for step in rounds(env, FitsAllFeedback(), seed):
@@ -168,7 +173,8 @@ def sets_appendix_c(lab: Lab) -> Iterator[Check]:
 
 def sets_exp3(lab: Lab) -> Iterator[Check]:
     """EXP3 has regret at most sqrt(2 T N ln N), and pays for N though the VC dimension is 1."""
-    sizes, (horizon, seeds) = (4, 16, 64), lab.size((1500, 3), (10_000, 20))
+    sizes = (4, 16, 64)
+    (horizon, seeds) = lab.size((1500, 3), (10_000, 20))
     envs = [sets(hypotheses=f"blocks:{size}", n_items=128, horizon=horizon) for size in sizes]
     bandit, smallest = (
         [regrets(env, lab.agent(name), seeds) for env in envs]

@@ -57,7 +57,8 @@ def dimensions(
     hypotheses = make_class(rows, n_items, data=data)
 
     finder = _Finder(hypotheses, budget)
-    vc, littlestone = finder.find(measure.vc), finder.find(measure.littlestone)
+    vc = finder.find(measure.vc)
+    littlestone = finder.find(measure.littlestone)
     widths = {*range(1, min(littlestone[1] + 1, MAX_WIDTHS) + 1), littlestone[1] + 1}
     apple = {
         w: littlestone
@@ -88,7 +89,8 @@ class _Finder:
     """Finds dimensions as ranges. Once one search has passed the budget, the rest get a tenth."""
 
     def __init__(self, hypotheses: HypothesisClass, budget: int) -> None:
-        self.hypotheses, self.budget = hypotheses, budget
+        self.hypotheses = hypotheses
+        self.budget = budget
         self.errors: list[BudgetError] = []
 
     def find(self, dimension: Callable[..., int]) -> Range:

@@ -86,7 +86,8 @@ def train(
     flags = {"hypotheses": hypotheses, "n_items": n_items, "horizon": horizon, "noise": noise}
     flags |= {"feedback": feedback, "costs": costs, "delay": delay}
     if worst and "worst" in parameters(registered):  # an environment's own argument comes first
-        flags["worst"], worst = True, False
+        flags["worst"] = True
+        worst = False
     arguments = Reader(registered).resolve(options.typed_arguments(context, flags, settings))
     check_names(registered, arguments)
     whole = EnvironmentSpec.of(registered, arguments, "the whole class")
@@ -136,7 +137,8 @@ def _save(training: "Training", file: Path, curves: list[Any]) -> None:
     from setlearn_agents.output.sheets import csv_bytes
     from setlearn_agents.study.report.plots import learning_picture
 
-    model, out = io.BytesIO(), file.parent
+    model = io.BytesIO()
+    out = file.parent
     curve = (sum(curves[1:], curves[0]) / len(curves)).assign(steps=training.curve["steps"])
     training.model.save(model)
     parts = {"training": training.training_targets, "held_out": training.held_out_targets}

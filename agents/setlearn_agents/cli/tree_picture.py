@@ -9,7 +9,8 @@ from setlearn_gym.checks import choice
 from setlearn_gym.dimensions import ShatteredTree, shattered_tree
 from setlearn_gym.dimensions.counting import leaves
 
-MAX_LEAVES, MAX_DEPTH = 128, 32
+MAX_LEAVES = 128
+MAX_DEPTH = 32
 
 
 def draw_tree(

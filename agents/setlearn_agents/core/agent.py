@@ -110,7 +110,8 @@ class Agent(Parameterized, ABC):
                 raise InputError(f"{name}'s rule holds only for the default {variant}")
         self.task: Any = task
         self.rng = own_generator(seed)
-        self.overridden, self._in_round = False, type(self)._in_round
+        self.overridden = False
+        self._in_round = type(self)._in_round
         self.start()
 
     def start(self) -> None:

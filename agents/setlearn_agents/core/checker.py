@@ -68,7 +68,8 @@ def check_agent(agent: Agent, env: Env | None = None) -> None:
 
 
 def _check_episode(agent: Agent, env: Env, seed: int, pause: float) -> None:
-    name, before = type(agent).__name__, states()
+    name = type(agent).__name__
+    before = states()
     first = _actions(Driver(env, _copied(agent, name), seed, record=False))
     if used := [module for module, state in states().items() if state != before[module]]:
         raise InputError(
@@ -131,7 +132,8 @@ def _games_of(agent: Agent) -> Iterator[Env]:
 
 
 def _first_playable(agent: Agent, problems: list[str]) -> Env:
-    name, errors = type(agent).__name__, []
+    name = type(agent).__name__
+    errors = []
     for problem in problems:
         if problem not in _GAMES:
             raise InputError(f"{name} plays {problem}, so give check_agent an env of that problem")

@@ -44,7 +44,8 @@ class Driver:
         agent_seed: int | None = None,
         record: bool = True,
     ) -> None:
-        self.agent, self.over = agent, False
+        self.agent = agent
+        self.over = False
         self.env = prepare_episode(
             env, agent, derived_seed(seed) if agent_seed is None else agent_seed
         )
@@ -58,19 +59,22 @@ class Driver:
     def step(self, action: Any) -> tuple[float, dict[str, Any]]:
         """Play the action, and let the agent learn. It returns the reward and the info."""
         self.observation, reward, terminated, truncated, info = self.env.step(action)
-        self.over, reward = terminated or truncated, float(reward)
+        self.over = terminated or truncated
+        reward = float(reward)
         self.agent.learn(self.observation, reward)
         return reward, info
 
     def __iter__(self) -> Iterator[Round]:
         """The rounds that are left, with a pause after each."""
         while not self.over:
-            seen, action = self.observation, self.act()
+            seen = self.observation
+            action = self.act()
             reward, info = self.step(action)
             yield Round(seen, action, self.observation, reward, info)
 
     def finish(self) -> Episode:
-        act, step = self.agent.act, self.step
+        act = self.agent.act
+        step = self.step
         while not self.over:
             step(act(self.observation))
         return self.recorder.so_far()

@@ -74,7 +74,8 @@ def split_views(env: Env, wrappers: Sequence[Wrapper]) -> tuple[list[Wrapper], l
     others: list[Wrapper] = []
     views: list[Wrapper] = []
     for wrapper in wrappers:
-        inner, env = env, wrap(env, [wrapper])
+        inner = env
+        env = wrap(env, [wrapper])
         spaces = [(layer.observation_space, layer.action_space) for layer in (inner, env)]
         builds_on_a_view = not keeps_spaces(inner) and isinstance(
             env, gym.ObservationWrapper | gym.ActionWrapper

@@ -18,7 +18,8 @@ def seeded(seed: int) -> Iterator[None]:
     """Seed them for one thread at a time, and then put the earlier ones back."""
     numpy: Any = np.random
     with lock:
-        python_state, numpy_own = random.getstate(), numpy.get_bit_generator()
+        python_state = random.getstate()
+        numpy_own = numpy.get_bit_generator()
         torch_states = [(generator, generator.get_state()) for generator in _of_torch()]
         numpy.set_bit_generator(spare := _spares.pop() if _spares else np.random.MT19937())
         try:

@@ -34,7 +34,8 @@ class SearchSpace(ABC):
     ceiling = math.inf
 
     def __init__(self, game: Any, arguments: Mapping[str, Any], realizable: bool) -> None:
-        self.game, self.realizable = game, realizable
+        self.game = game
+        self.realizable = realizable
         self.given = {name: value for name, value in arguments.items() if value is not None}
 
     @abstractmethod

@@ -67,8 +67,10 @@ def worst_case(weights: Array, labels: Array) -> Interval:
     Interval(estimate=nan, low=1.0, high=6.0)
     """
     unknown = np.isnan(labels)
-    known, open_ = float(weights[~unknown] @ labels[~unknown]), weights[unknown]
-    low, high = known + float(open_[open_ < 0].sum()), known + float(open_[open_ > 0].sum())
+    known = float(weights[~unknown] @ labels[~unknown])
+    open_ = weights[unknown]
+    low = known + float(open_[open_ < 0].sum())
+    high = known + float(open_[open_ > 0].sum())
     return Interval(math.nan if open_.any() else known, low, high)
 
 
@@ -131,7 +133,8 @@ def log_factors(
     >>> np.allclose(np.exp(factors), [3 - 3**0.5, 3**0.5 - 1, 3 + 3**0.5])
     True
     """
-    p, r = propensities, np.exp(-wagers)
+    p = propensities
+    r = np.exp(-wagers)
     b = (1 - p) * (1 + r) + p * (guesses * r + 1 - guesses)
     u = 2 / (b + np.sqrt(np.maximum(0, b**2 - 4 * (1 - p) * r)))
     if_accepted = np.maximum(0, 1 - (1 - p) * u * np.where(good, r, 1)) / p

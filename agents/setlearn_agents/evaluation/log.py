@@ -82,8 +82,10 @@ class Log:
         costs: object,
         propensity: str | None,
     ) -> "Log":
-        cases, taken = rows.cases, rows.decisions("accepted", accepted)
-        column, name = cases.iloc[:, rows.label][taken], column_names(cases)[rows.label]
+        cases = rows.cases
+        taken = rows.decisions("accepted", accepted)
+        column = cases.iloc[:, rows.label][taken]
+        name = column_names(cases)[rows.label]
         coding = LabelCoding.of(name, column, positive, negative, unlabelled, partial=True)
         good, labelled, _ = coding.read(column)
         labels = np.full(len(cases), np.nan)

@@ -60,7 +60,9 @@ def adversary(
         depth := min(deepest, math.isqrt(width * horizon), horizon)
     ):  # a class of one hypothesis
         return apples(hypotheses=known, stream=np.tile([[0], [int(known.advice(0)[0])]], horizon))
-    tree, block, player = shattered_tree(known, width, depth), horizon // depth, copy_of(agent)
+    tree = shattered_tree(known, width, depth)
+    block = horizon // depth
+    player = copy_of(agent)
 
     # Until its first accept in a block an agent cannot know the label. So the blocks that are still
     # open all get a 0, and the first of them that too few copies accept is changed to 1.
@@ -69,7 +71,8 @@ def adversary(
         path = _path(tree, ones)
         rounds = np.minimum(np.arange(horizon) // block, len(path) - 1)
         env = apples(hypotheses=known, stream=path[rounds].T)
-        settled, accepts = max(ones, default=-1) + 1, np.zeros(len(path))
+        settled = max(ones, default=-1) + 1
+        accepts = np.zeros(len(path))
         for own in seeds.tolist() if settled < len(path) else ():
             mistakes = Driver(env, player, 0, agent_seed=own).finish().regret_curve
             accepts += np.diff(mistakes[block - 1 :: block][: len(path)], prepend=0) > 0

@@ -45,7 +45,8 @@ class _Dealer(SingleEnv):
         return self.game.observation(self.item, NO_LABEL)
 
     def step(self, action: Any) -> Step:
-        self.round, self.accepted = 1, int(bits("action", action, ()))
+        self.round = 1
+        self.accepted = int(bits("action", action, ()))
         shown, reward, _ = self.game.task.outcome(self.accepted, self.label)
         return self.game.observation(self.item, shown), reward, False, False, {}
 
@@ -151,7 +152,8 @@ def _search(moves: _Moves, targets: list[list[int]], horizon: int) -> Counts:
             zip(moves.starts, target, strict=True), (0, 0, 0)
         )
         for left in reversed(range(horizon)):
-            before, reached = reached, {}
+            before = reached
+            reached = {}
             for (state, label), (total, positives, negatives) in before.items():
                 for item in items if left else [None]:
                     after, accepted = move(state, label, item)

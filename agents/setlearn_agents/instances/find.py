@@ -20,7 +20,8 @@ from setlearn_gym.wrappers import Episode
 from setlearn_gym.wrappers.inner import single_env
 
 ROUNDS = 400_000  # of a search, by default, within these episodes:
-FEWEST, MOST = 100, 6_000
+FEWEST = 100
+MOST = 6_000
 MAX_EPISODES = 10_000_000
 
 
@@ -53,7 +54,9 @@ class Trials:
         make: Callable[[dict[str, Any]], Env],
         play: Callable[[Env, int], Episode],
     ) -> None:
-        self.space, self.make, self.play = space, make, play
+        self.space = space
+        self.make = make
+        self.play = play
         self.first_error: Exception | None = None
         self.errors = 0
         self._latest: tuple[Instance, Env] | None = None
@@ -64,7 +67,8 @@ class Trials:
         try:
             return self.play(self._latest[1], seed).regret
         except Exception as error:  # whatever an agent raises where its assumptions fail
-            self.first_error, self.errors = self.first_error or error, self.errors + 1
+            self.first_error = self.first_error or error
+            self.errors = self.errors + 1
             return np.nan
 
     def worst(self, episodes: int, rng: np.random.Generator) -> Instance:

@@ -32,7 +32,8 @@ def bisected_thresholds(horizon: int, seed: int = 0) -> Env:
     """
     horizon = whole_number("horizon", horizon, limit=MAX_ITEMS.bit_length() - 1)
     labels = np.random.default_rng(seed).integers(2, size=horizon)
-    items, low = [], 0  # the threshold is one of low, ..., low + 2^(rounds left) - 1
+    items = []
+    low = 0  # the threshold is one of low, ..., low + 2^(rounds left) - 1
     for left, label in zip(range(horizon, 0, -1), labels, strict=True):
         items.append(low + 2 ** (left - 1) - 1)
         low += 0 if label else 2 ** (left - 1)
@@ -265,7 +266,8 @@ class TaggedSubsets(HypothesisClass):
     def __init__(self, dimension: int) -> None:
         self.vc_bound = whole_number("dimension", dimension, limit=15)
         self.subsets = make_class("powerset", dimension).matrix()
-        self.size, self.length = len(self.subsets), 10 * dimension
+        self.size = len(self.subsets)
+        self.length = 10 * dimension
         self.n_items = dimension + self.size * self.length
 
     def member(self, index: int) -> Mask:

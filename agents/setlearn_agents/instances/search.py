@@ -10,11 +10,15 @@ import numpy as np
 
 from setlearn_agents.core.search_space import Instance, SearchSpace, pick
 
-BATTERY, RACE = 0.45, 0.12  # their shares of the episodes
-LEADERS, FINALISTS = 36, 4
+# The shares of the episodes that these two stages get.
+BATTERY = 0.45
+RACE = 0.12
+LEADERS = 36
+FINALISTS = 4
 SURE = 10  # repeats without a difference, after which only a new record is tried again
 # Where nothing is random, the mutations without a gain after which it starts anew, and stops.
-RESTART, STALL = 300, 3_000
+RESTART = 300
+STALL = 3_000
 
 Score = Callable[[Instance, int], float]  # a seed's regret; NaN if the agent raised
 
@@ -35,17 +39,23 @@ class _Search:
     def __init__(
         self, space: SearchSpace, score: Score, left: int, rng: np.random.Generator
     ) -> None:
-        self.space, self.score, self.left, self.rng = space, score, left, rng
+        self.space = space
+        self.score = score
+        self.left = left
+        self.rng = rng
         self.leaders: list[_Candidate] = []
         self.known: dict[Hashable, list[float]] = {}
-        self.squares, self.repeats = 0.0, 0  # for the pooled variance of a regret
+        self.squares = 0.0  # for the pooled variance of a regret
+        self.repeats = 0
         self.checked_up_to = -math.inf
         # The answer, if nothing is random: the shortest instance with the largest regret.
-        self.record, self.plainest = (-math.inf, 0), Instance()
+        self.record = (-math.inf, 0)
+        self.plainest = Instance()
         self.since_record = self.since_gain = 0
 
     def enter(self, instance: Instance) -> None:
-        self.since_record, self.since_gain = self.since_record + 1, self.since_gain + 1
+        self.since_record = self.since_record + 1
+        self.since_gain = self.since_gain + 1
         key = self.space.key(instance)
         if (regrets := self.known.get(key)) is None:
             self.test(candidate := _Candidate(instance, self.known.setdefault(key, [])))
@@ -60,7 +70,8 @@ class _Search:
         if candidate.mean > self.record[0]:
             self.since_record = 0
         if (rank := (candidate.mean, -len(json.dumps(instance)))) > self.record:
-            self.record, self.plainest = rank, instance
+            self.record = rank
+            self.plainest = instance
         self.leaders.insert(0, candidate)  # it wins ties, so that the search drifts over a plateau
         self.leaders = self.ranked(0)[:LEADERS]
 
@@ -93,7 +104,8 @@ def search(
     space: SearchSpace, score: Score, episodes: int, rng: np.random.Generator
 ) -> Instance | None:
     """The worst instance within so many episodes; None if the agent raised on every one."""
-    state, battery = _Search(space, score, episodes, rng), space.battery(rng)
+    state = _Search(space, score, episodes, rng)
+    battery = space.battery(rng)
     for place in rng.permutation(len(battery)):
         if state.left > (1 - BATTERY) * episodes or (state.left and not state.leaders):
             state.enter(battery[place])
@@ -105,7 +117,8 @@ def search(
             if state.record[0] >= space.ceiling or state.since_record > max(STALL, episodes / 2):
                 break
             if state.since_gain > RESTART:
-                state.leaders, parent = [], pick(battery, rng)
+                state.leaders = []
+                parent = pick(battery, rng)
         state.enter(space.mutate(copy.deepcopy(parent), rng))
         state.leaders = state.leaders or parents
         state.retest()

@@ -11,7 +11,9 @@ from setlearn_agents.output.text import plain
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 MARK = b"default-src 'none'; img-src data:;"  # near the start of every page
 # Widths are in digits of DejaVu Sans, the widest common system font, and follow page.css.
-_PAGE, _PADDING, _LONG_CELL = 122, 2.2, 17.5
+_PAGE = 122
+_PADDING = 2.2
+_LONG_CELL = 17.5
 _LETTER = 1.15  # a bold one, on average
 _MOST_LETTERS = 16  # a longer text is of the class "long", and may break within a word
 
@@ -65,7 +67,8 @@ def _parts(lines: list[list[str]], texts: int) -> list[slice]:
         _PADDING + max(_width(cell, row, column >= texts) for row, cell in enumerate(cells))
         for column, cells in enumerate(zip(*lines, strict=True))
     ]
-    room, starts = _PAGE - sum(widths[:texts]), [texts]
+    room = _PAGE - sum(widths[:texts])
+    starts = [texts]
     for column in range(texts + 1, len(widths)):
         if sum(widths[starts[-1] : column + 1]) > room:
             starts.append(column)

@@ -40,7 +40,8 @@ class AgentAsModel:
     _clock: Any = None
 
     def __init__(self, agent: Agent, env: Any, seed: int | None = None) -> None:
-        self.agent, self.task = agent, _task_of(env)
+        self.agent = agent
+        self.task = _task_of(env)
         self._env = env if isinstance(env, gym.Env | VectorEnv | VecEnv) else None
         self._parts: Any = self.task.observation_space()
         self._rng = np.random.default_rng(seed)
@@ -82,7 +83,8 @@ class AgentAsModel:
         rows = [dict(zip(parts, row, strict=True)) for row in zip(*parts.values(), strict=True)]
         if len(rows) != len(self._players):
             self._players = [copy.deepcopy(self.agent) for _ in rows]
-            self._rounds, self._actions = np.full(len(rows), self.task.horizon), [None] * len(rows)
+            self._rounds = np.full(len(rows), self.task.horizon)
+            self._actions = [None] * len(rows)
             self._asked: list[deque[tuple[Any, Any]]] = [
                 deque(maxlen=self.task.delay + 1) for _ in rows
             ]

@@ -14,7 +14,8 @@ from setlearn_agents.core.global_generators import lock
 def isolated() -> Iterator[None]:
     """One model at a time, on one thread, so that a seed gives one result on any worker."""
     with lock, torch.random.fork_rng(devices=[]):
-        threads, python_state = torch.get_num_threads(), random.getstate()
+        threads = torch.get_num_threads()
+        python_state = random.getstate()
         numpy_state = np.random.get_state()  # noqa: NPY002
         torch.set_num_threads(1)
         try:

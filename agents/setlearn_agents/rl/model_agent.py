@@ -66,7 +66,8 @@ class ModelAgent(Agent):
             algorithm; or if `normalize` does not fit it, or is needed and not given.
     """
 
-    revision, trained_beforehand = MODEL_REVISION, True
+    revision = MODEL_REVISION
+    trained_beforehand = True
     wrappers: list[Wrapper] | None = None
     normalizer: Normalizer | None = None
     same_columns = False
@@ -90,7 +91,8 @@ class ModelAgent(Agent):
             raise InputError(f"{model!r} is no Stable-Baselines3 model; try FunctionAgent")
         if algorithm is not None and not isinstance(model, read_algorithm(algorithm)):
             raise InputError(f"the model is a {type(model).__name__}, not {algorithm}")
-        self.policy, self.training_steps = model.policy, int(model.num_timesteps)
+        self.policy = model.policy
+        self.training_steps = int(model.num_timesteps)
         self.wrappers = None if wrappers is None else read_wrappers(wrappers)
         self.normalizer = find_normalizer(model, normalize)
         self.same_columns = flag("same_columns", same_columns)

@@ -75,7 +75,8 @@ def _check_unnormalized(model: Any) -> None:
     """A file keeps the last observation, and under `VecNormalize` the original beside it."""
     if model._last_original_obs is None:
         return
-    space, last = model.observation_space, model._last_obs
+    space = model.observation_space
+    last = model._last_obs
     if last is not None:
         parts = [(space[k], last[k]) for k in last] if isinstance(last, dict) else [(space, last)]
         boxes = [(part, seen) for part, seen in parts if isinstance(part, spaces.Box)]

@@ -43,8 +43,10 @@ class ItemwiseNetwork(nn.Module):
         self, n_items: int, tasting: bool, channels: int, layers: int, early: float = 0.0
     ) -> None:
         super().__init__()
-        self.tasting, self.early = tasting, early
-        self.latent_dim_pi, self.latent_dim_vf = 2 if tasting else n_items, channels
+        self.tasting = tasting
+        self.early = early
+        self.latent_dim_pi = 2 if tasting else n_items
+        self.latent_dim_vf = channels
         widths = [self.item_inputs + (2 if early else 1)] + [channels] * (layers - 1)
         self.layers = nn.ModuleList(nn.Linear(7 * width, channels) for width in widths)
         self.score = nn.Linear(channels, 1)
@@ -57,7 +59,8 @@ class ItemwiseNetwork(nn.Module):
         hidden = torch.stack((*inputs, *clocks), dim=2)
         for layer in self.layers:
             padded = nn.functional.pad(hidden, (0, 0, 1, 1))
-            from_left, from_right = _running(hidden), _running(hidden.flip(1)).flip(1)
+            from_left = _running(hidden)
+            from_right = _running(hidden.flip(1)).flip(1)
             parts = (hidden, padded[:, :-2], padded[:, 2:], from_left, from_right)
             hidden = torch.relu(layer(torch.cat(parts, dim=2)))
         if not self.tasting:
@@ -131,7 +134,9 @@ class ItemwisePolicy(ActorCriticPolicy):
     def __init__(
         self, *args: Any, channels: int = 16, layers: int = 3, early: float = 0.0, **kwargs: Any
     ) -> None:
-        self.channels, self.layers, self.early = channels, layers, early
+        self.channels = channels
+        self.layers = layers
+        self.early = early
         kwargs["ortho_init"] = False
         super().__init__(*args, **kwargs)
 

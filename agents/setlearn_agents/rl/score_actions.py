@@ -54,7 +54,9 @@ class ScoreActions(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
         if not keeps_spaces(env):
             raise InputError(f"ScoreActions needs the environment's own spaces, not those of {env}")
         super().__init__(env)
-        self.training, self._task, self._rng = flag("training", training), task, own_generator(None)
+        self.training = flag("training", training)
+        self._task = task
+        self._rng = own_generator(None)
         self._scores: scores.Scores | None = None
         self.action_space, self.observation_space = spaces()
 
@@ -73,7 +75,10 @@ class ScoreActions(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
             raise gym.error.ResetNeeded("step() came before reset(), or after the episode's end")
         weights = scores.read_action(action)
         baseline = self._baseline(state) if self.training else 0.0
-        play, first, total, ended = state.choose(weights), state.round, 0.0, False
+        play = state.choose(weights)
+        first = state.round
+        total = 0.0
+        ended = False
         while state.round < state.last_round and not ended:
             observation, reward, terminated, truncated, info = self.env.step(play.copy())
             state.note(decode(self._task, play, observation, float(reward)))
@@ -85,7 +90,8 @@ class ScoreActions(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
 
     def _baseline(self, state: scores.Scores) -> float:
         """The better score of the known positives, and of all but the known negatives."""
-        target, found = np.count_nonzero(self._inner.truth[0]), state.memory.found
+        target = np.count_nonzero(self._inner.truth[0])
+        found = state.memory.found
         possible = found + np.count_nonzero(state.memory.unknown)
         return float(
             max(expected_reward(found, found, target), expected_reward(target, possible, target))

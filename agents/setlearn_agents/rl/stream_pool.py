@@ -17,7 +17,10 @@ SHARE = 0.25  # of the training episodes
 SIZE = 48
 FOCUS = 3  # a stream is picked in proportion to this power of its regret
 PERIOD = 192  # the training episodes between two searches
-FROM_BATTERY, GENERATIONS, CHILDREN = 48, 2, 48  # what one search tries, beside the pool
+# What one search tries, beside the pool.
+FROM_BATTERY = 48
+GENERATIONS = 2
+CHILDREN = 48
 
 Stream = tuple[Array, Array]  # the items and their labels
 Policy = Callable[[Array], Array]  # from rows of `Survivors.vectors` to actions
@@ -37,7 +40,9 @@ class StreamPool:
     """
 
     def __init__(self, env_id: str, space: Streams, rng: np.random.Generator) -> None:
-        self.env_id, self.space, self.rng = env_id, space, rng
+        self.env_id = env_id
+        self.space = space
+        self.rng = rng
         self.entries: list[Entry] = []  # the worst first
         self._battery: list[Instance] = []
 
@@ -59,7 +64,8 @@ class StreamPool:
         if not self._battery:
             battery = self.space.battery(self.rng)
             self._battery = [battery[place] for place in self.rng.permutation(len(battery))]
-        fresh, self._battery = self._battery[:FROM_BATTERY], self._battery[FROM_BATTERY:]
+        fresh = self._battery[:FROM_BATTERY]
+        self._battery = self._battery[FROM_BATTERY:]
         kept = [entry.instance for entry in self.entries]
         self.entries = _leaders(self._scored(fresh + kept, policy))
         for _ in range(GENERATIONS):
@@ -72,7 +78,8 @@ class StreamPool:
         waiting = iter(streams)
         arguments = self.arguments(lambda rng, horizon: next(waiting))
         env = ObserveSurvivors(gym.make_vec(self.env_id, len(streams), **arguments))
-        observations, losses = env.reset(seed=0)[0], np.zeros(len(streams))
+        observations = env.reset(seed=0)[0]
+        losses = np.zeros(len(streams))
         for _ in range(self.space.horizon):
             observations, _, _, _, info = env.step(policy(observations))
             losses += self.space.game.loss(info)

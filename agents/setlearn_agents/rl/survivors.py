@@ -16,7 +16,8 @@ from setlearn_gym.core.evidence import Evidence
 from setlearn_gym.task import NO_LABEL
 from setlearn_gym.wrappers.inner import batch_env
 
-MAX_HYPOTHESES, MAX_CELLS = 10_000, 5_000_000  # every round multiplies by the class's matrix
+MAX_HYPOTHESES = 10_000
+MAX_CELLS = 5_000_000  # every round multiplies by the class's matrix
 
 
 def check_listable(hypotheses: HypothesisClass, user: str) -> None:
@@ -63,16 +64,20 @@ class Survivors:
         They are: whether all survivors say 1; whether all say 0; the item on offer, one-hot; how
         often each was discarded while undecided; and the share of the rounds that is left.
         """
-        history, n = self.evidence.vectors(), self.evidence.task.n_items
-        offer, time_left = history[:, 2 * n : 3 * n], history[:, 3 * n : 3 * n + 1]
+        history = self.evidence.vectors()
+        n = self.evidence.task.n_items
+        offer = history[:, 2 * n : 3 * n]
+        time_left = history[:, 3 * n : 3 * n + 1]
         return np.concatenate((self.good, self.bad, offer, self.discards, time_left), axis=1)
 
     def _agreed(self) -> tuple[Mask, Mask]:
-        good, bad = self.evidence.positive, self.evidence.negative
+        good = self.evidence.positive
+        bad = self.evidence.negative
         # A survivor holds every good item and no bad one.
         marks = (good.astype(np.float32) - bad) @ self.matrix.T
         alive = marks == good.sum(axis=1, keepdims=True)
-        votes, count = alive.astype(np.float32) @ self.matrix, alive.sum(axis=1, keepdims=True)
+        votes = alive.astype(np.float32) @ self.matrix
+        count = alive.sum(axis=1, keepdims=True)
         # Noise can refute every hypothesis; then only the labels that were shown are left.
         return np.where(count, votes == count, good), np.where(count, votes == 0, bad)
 

@@ -36,11 +36,15 @@ POLICIES: dict[str, tuple[Any, Any, dict[str, Any]]] = {
     "mlp": (PPO, "MlpPolicy", {}),
     "recurrent": (RecurrentPPO, RecurrentPolicy, {"lstm_hidden_size": 64}),
 }
-COPIES, ROLLOUT = 32, 50  # the sub-environments, and the steps of each between two updates
+NUM_ENVS = 32
+ROLLOUT = 50  # the steps of each sub-environment between two updates
 UPDATES: dict[str, Any] = {"n_steps": ROLLOUT, "batch_size": 400, "n_epochs": 4}
-LEARNING_RATE, LAST_RATE = 0.003, 0.0001
-MAX_TARGETS, MAX_TRAINING_ITEMS = 10_000, 2_000
-CURVE_POINTS, CURVE_ROUNDS = 10, 20_000
+LEARNING_RATE = 0.003
+LAST_RATE = 0.0001
+MAX_TARGETS = 10_000
+MAX_TRAINING_ITEMS = 2_000
+CURVE_POINTS = 10
+CURVE_ROUNDS = 20_000
 
 
 @dataclass(frozen=True)
@@ -124,7 +128,8 @@ def train(
     if fixed := [key for key in ("data", "stream", "target", "targets") if key in arguments]:
         raise InputError(f"train splits the class into targets, so it cannot take {fixed[0]}")
     if worst is not NOT_GIVEN and declares_worst(env_id):
-        arguments, worst = arguments | {"worst": worst}, False
+        arguments = arguments | {"worst": worst}
+        worst = False
     worst = worst is not NOT_GIVEN and flag("worst", worst)
     plain = single_env(gym.make(env_id, **arguments), "train")
     task = plain.task
@@ -152,7 +157,8 @@ def train(
         if worst:
             space: Any = space_of(gym.make(env_id, **trained_on), trained_on, realizable=True)
             hard = StreamPool(env_id, space, own_generator(seed))
-            network, trained_on = SurvivorPolicy, hard.arguments(hard.draw)
+            network = SurvivorPolicy
+            trained_on = hard.arguments(hard.draw)
         env = _training_env(env_id, network, history, trained_on)
         rate = LinearSchedule(LEARNING_RATE, LAST_RATE, 1.0)
         model = algorithm(
@@ -175,7 +181,7 @@ def train(
 
         def on_step(*_: Any) -> bool:
             progress(min(model.num_timesteps, total), total)
-            if hard and model.num_timesteps % (PERIOD * task.horizon) == COPIES:
+            if hard and model.num_timesteps % (PERIOD * task.horizon) == NUM_ENVS:
                 hard.refresh(lambda seen: model.predict(seen, deterministic=True)[0])
             if (
                 CURVE_POINTS * model.num_timesteps >= len(points) * total
@@ -200,7 +206,7 @@ class _ExactRewards(VectorWrapper):
 
 
 def _training_env(env_id: str, network: Any, history: bool, arguments: dict[str, Any]) -> VecEnv:
-    envs = _ExactRewards(gym.make_vec(env_id, COPIES, autoreset_mode="SameStep", **arguments))
+    envs = _ExactRewards(gym.make_vec(env_id, NUM_ENVS, autoreset_mode="SameStep", **arguments))
     return VecMonitor(BatchVecEnv(_observed(envs, network) if history else envs))
 
 

@@ -37,7 +37,8 @@ def allot(
         chosen = chosen[:-1]
     others = np.setdiff1d(np.arange(len(wanted)), chosen)
     audits = math.floor(mean + rounding)
-    accepts, propensities = np.zeros(len(wanted), bool), np.full(len(wanted), mean / len(others))
+    accepts = np.zeros(len(wanted), bool)
+    propensities = np.full(len(wanted), mean / len(others))
     accepts[others[np.argsort(coins[others])[:audits]]] = True
     accepts[chosen[: at_most - audits]] = True
     propensities[chosen] = np.minimum(1, at_most - mean - np.arange(len(chosen)))

@@ -70,7 +70,8 @@ def _cost_report(ledger: Ledger, fit: Fit) -> CostReport:
     p_good = np.where(
         np.isnan(ledger.good), fit.probabilities(ledger.cells, ledger.old), ledger.good
     )
-    if_accepted, if_refused = ledger.losses * (1 - p_good), ledger.earnings * p_good
+    if_accepted = ledger.losses * (1 - p_good)
+    if_refused = ledger.earnings * p_good
     table = Table(fit.terms.columns(ledger.cells), ledger.good == 1)
     best = (stumps := make_class("stumps", None, data=table)).heaviest(if_refused - if_accepted)
     own = account(ledger.accepted, if_accepted, if_refused, ledger.exploring)

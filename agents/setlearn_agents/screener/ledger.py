@@ -38,7 +38,8 @@ class Ledger:
         self.accepted, decision, self.exploring = (flag == 1 for flag in flags)
         # A vetoed audit was drawn all the same, so its outcome stays pending for ever.
         vetoed = ~self.accepted & (logged == 1)
-        self.drawn_in, self.propensities = decision & ~vetoed, np.where(vetoed, 0.0, logged)
+        self.drawn_in = decision & ~vetoed
+        self.propensities = np.where(vetoed, 0.0, logged)
         self.shown = np.where(self.drawn_in, self.good, np.nan)
         self.drawn = (self.propensities > 0) & (self.propensities < 1)
 

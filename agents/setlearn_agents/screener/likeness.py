@@ -15,9 +15,11 @@ from setlearn_gym.data.cells import heading, listing
 from setlearn_gym.data.coding import EMPTY, OTHER, LevelCoding, NumberCoding
 from setlearn_gym.envs.apples.costs import split_cost
 
-MIN_KNOWN, MAX_KNOWN = 20, 10_000  # cases to compare with; of more it takes an even sample
+MIN_KNOWN = 20  # cases to compare with
+MAX_KNOWN = 10_000  # of more it takes an even sample
 MIN_ROWS = 3  # fewer odd rows do not make a whole column odd
-SCALE, SCALE_ROWS = 30, 10  # the factor between typical sizes that does, and the rows that show it
+SCALE = 30  # the factor between typical sizes that does
+SCALE_ROWS = 10  # the rows that must show it
 BY_CHANCE = 1e-6  # how seldom a day like the past may have so many gaps in a column
 
 
@@ -36,12 +38,11 @@ def fences(values: Array) -> tuple[float, float]:
     >>> fences(np.r_[np.arange(101), 1e12])
     (-289.0, 390.0)
     """
-    low, high = (
-        np.quantile(values, 0.01, method="higher"),
-        np.quantile(values, 0.99, method="lower"),
-    )
+    low = np.quantile(values, 0.01, method="higher")
+    high = np.quantile(values, 0.99, method="lower")
     if low >= high:  # nearly all are the same
-        low, high = values.min(), values.max()
+        low = values.min()
+        high = values.max()
     return float(low - 3 * (high - low)), float(high + 3 * (high - low))
 
 
@@ -78,7 +79,9 @@ def _oddities(
     if len(known) < MIN_KNOWN:
         return
     for coding, place in terms.layout:
-        name, then, now = coding.name, known[:, place], cells[:, place]
+        name = coding.name
+        then = known[:, place]
+        now = cells[:, place]
         if isinstance(coding, NumberCoding):
             values = typed[name].to_numpy(float)
             there = then[:, 1] == 1 if coding.flagged else np.ones(len(then), bool)

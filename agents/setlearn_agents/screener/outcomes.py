@@ -25,7 +25,8 @@ def record(facts: Facts, terms: Terms, outcomes: Any, correct: bool) -> int:
             "configure --negative), and if it is no outcome, leave the cell empty"
         ) from None
     known = facts.cases(ids := read_ids(frame, terms.id, facts)[1])
-    unknown, bare = np.array([id not in known for id in ids], bool), has_only(frame, terms.id)
+    unknown = np.array([id not in known for id in ids], bool)
+    bare = has_only(frame, terms.id)
     if strangers := list(compress(ids, unknown & ~bare)):
         raise InputError(f"an outcome has a withdrawn or unknown id: {listing(strangers, 5)}")
     if notes := list(compress(ids, unknown)):

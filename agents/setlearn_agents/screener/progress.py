@@ -92,7 +92,9 @@ class Progress:
         yield Figure("Pending", f"{self.pending.sum():,}", detail)
 
     def facts(self) -> Iterator[str]:
-        ledger, accepted, good = self.ledger, self.ledger.accepted, self.ledger.good
+        ledger = self.ledger
+        accepted = self.ledger.accepted
+        good = self.ledger.good
         yield (
             f"Decided: {len(good):,}; accepted: {accepted.sum():,}, of which exploring: "
             f"{(accepted & ledger.exploring).sum():,}; still pending: {self.pending.sum():,}."

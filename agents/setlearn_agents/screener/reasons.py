@@ -41,7 +41,9 @@ def reason_columns(terms: Terms, stored: Sequence[bytes | None], count: int) -> 
 
 def _rises(fit: Fit, features: Array) -> Array:
     """A column changes only a few terms, so the log odds are updated, and not worked out anew."""
-    basis, belief, copy = fit.model.basis, fit.model.belief, fit.model.copy
+    basis = fit.model.basis
+    belief = fit.model.belief
+    copy = fit.model.copy
     terms = fit.model.terms(features)
     typical = basis(fit.scales.features(fit.typical[None]))
     covariances = terms @ belief.covariance

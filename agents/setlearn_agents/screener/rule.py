@@ -50,7 +50,8 @@ class DailyRule(AdaptiveRule):
         rng = np.random.default_rng([fit.terms.seed, *facts.one("SELECT count(*) FROM decisions")])
         (total_costs,) = facts.numbers("past OR turn", "false_positive + false_negative")
         super().__init__(fit.model, robust_mean(total_costs.tolist()), rng)
-        self.fit, cases = fit, f"FROM {CASES} WHERE remembered"
+        self.fit = fit
+        cases = f"FROM {CASES} WHERE remembered"
 
         counts = "count(*), total(good), total(probe), total(probe AND good ISNULL)"
         totals = facts.one(f"SELECT {counts} {cases} AND (accept OR good NOTNULL)")

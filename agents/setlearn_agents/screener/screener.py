@@ -132,9 +132,11 @@ class Screener:
                 is needed since the columns cannot copy the old rule.
             LimitError: If the table is too large, or its columns give over 2,000 features.
         """
-        seed, audit = whole_number("seed", seed, least=0), number("audit", audit, 0, 1)
+        seed = whole_number("seed", seed, least=0)
+        audit = number("audit", audit, 0, 1)
         past, left_out = cases_in(past, id, label)
-        (given, ids), names = read_ids(past, id), column_names(past)
+        (given, ids) = read_ids(past, id)
+        names = column_names(past)
         kept = [names[find_column("a group's column", name, names)] for name in _listed(groups)]
         unwanted = [given.name, *_listed(drop), *kept]
         baseline = checked_baseline(baseline, label, names)

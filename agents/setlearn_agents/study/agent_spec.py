@@ -56,7 +56,8 @@ class AgentSpec:
         swept: Mapping[str, Any] = {},
     ) -> "AgentSpec":
         if hasattr(agent, "run") and getattr(agent, "name", None) in ONLINE_RL:  # an OnlineLearner
-            agent, params = agent.name, agent.params | ({"view": agent.view} if agent.view else {})
+            params = agent.params | ({"view": agent.view} if agent.view else {})
+            agent = agent.name
         kind, name, factory, given = _find(agent, folder)
         fixed = printable({key: value for key, value in params.items() if key not in swept})
         family = label or " ".join([name, *(f"{key}={value}" for key, value in fixed.items())])
@@ -263,7 +264,8 @@ class _Guarded(AgentSpec):
 
     @property
     def contents(self) -> object:
-        inner, realizable = self.params["agent"].contents, self.params["realizable"]
+        inner = self.params["agent"].contents
+        realizable = self.params["realizable"]
         return [self.name, inner, realizable, revision_of(Guarded)]
 
     def as_table(self) -> Params:

@@ -31,7 +31,9 @@ class Reader:
     """Reads what typed arguments stand for. A sweep's files are read once."""
 
     def __init__(self, registered: EnvSpec, folder: Path = Path()) -> None:
-        self.registered, self.folder, self.kinds = registered, folder, typed_as(registered)
+        self.registered = registered
+        self.folder = folder
+        self.kinds = typed_as(registered)
         reads_files = {"table", "matrix", "pairs"} & {*self.kinds.values()}
         declaring = [name for name in DECLARING if name not in parameters(registered)]
         self.options = (*READING, *declaring) if reads_files else ()
@@ -46,7 +48,8 @@ class Reader:
         unused = set(reading)
         # Costs, and a file of more rows, are read in the terms of the table.
         for key in sorted(arguments, key=lambda key: self.kinds.get(key) in ("costs", "rows")):
-            kind, value = self.kinds.get(key), arguments[key]
+            kind = self.kinds.get(key)
+            value = arguments[key]
             if kind == "items" and isinstance(value, str | int):
                 arguments[key] = parse_items(key, str(value))
             elif not isinstance(value, str):
@@ -164,7 +167,8 @@ def parse_items(name: str, text: str) -> list[int]:
     for part in filter(str.strip, text.split(",")):
         if not (found := re.fullmatch(r"\s*(\d+)\s*(?:(?:-|\.\.)\s*(\d+)\s*)?", part)):
             raise wrong(name, text, "items and ranges, such as 3,10-19")
-        first, last = int(found[1]), int(found[2] or found[1])
+        first = int(found[1])
+        last = int(found[2] or found[1])
         if last < first:
             raise wrong(name, text, "ranges from low to high")
         check_limit(len(items) + last - first + 1, MAX_ITEMS, f"the number of items in {name}")

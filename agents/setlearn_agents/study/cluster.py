@@ -40,7 +40,8 @@ def _gather(client: Any, runs: Work, address: str, operation: Operation) -> Answ
 
     lost = WorkerError(f"the Dask scheduler at {address} was lost")
     with _quietly(), client:
-        waiting, done = {}, queue.SimpleQueue[Any]()
+        waiting = {}
+        done = queue.SimpleQueue[Any]()
         for job, seed in runs:
             if client.status != "running":
                 raise lost

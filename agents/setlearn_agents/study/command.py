@@ -68,7 +68,8 @@ class _Writer:
         return self._lack(f"the {type(value).__name__}")
 
     def _name(self, value: Any) -> str:
-        module, name = getattr(value, "__module__", None), value.__qualname__
+        module = getattr(value, "__module__", None)
+        name = value.__qualname__
         if name in setlearn_agents.__all__ and getattr(setlearn_agents, name) is value:
             return f"setlearn_agents.{name}"
         if module == "__main__" or getattr(sys.modules.get(str(module)), name, None) is not value:

@@ -116,12 +116,15 @@ def comparison(
     `resolve` turns arguments as they were typed into those of the environment. Given the resolved
     arguments, `baselines` returns more agents to run there.
     """
-    registered, own = find_environment(env_id), dict(arguments)
+    registered = find_environment(env_id)
+    own = dict(arguments)
     worst, episodes, guard, sweep, metrics, tune_seeds = take_options(registered, own, *OPTIONS)
-    search, metrics = Search.of(worst, episodes), read_metrics(metrics)
+    search = Search.of(worst, episodes)
+    metrics = read_metrics(metrics)
     if isinstance(agents, Iterable) and not isinstance(agents, str | Mapping):
         agents = list(agents)
-    specs, chosen = None if agents is None else _specs(agents), read_seeds(seeds)
+    specs = None if agents is None else _specs(agents)
+    chosen = read_seeds(seeds)
     jobs = []
     for typed, swept in combinations(
         own, read_grid("sweep", {} if sweep is None else sweep), "swept"

@@ -27,7 +27,8 @@ def read_agents(entries: Iterable[tuple[str, Any]], folder: Path = Path()) -> li
     specs: list[AgentSpec] = []
     for label, entry in entries:
         table = dict(entry) if isinstance(entry, Mapping) else {"name": entry}
-        name, own_label = table.pop("name", None), str(table.pop("label", ""))
+        name = table.pop("name", None)
+        own_label = str(table.pop("label", ""))
         taken = _parameters(name)
         tune, runs = (None if key in taken else table.pop(key, None) for key in ("tune", "runs"))
         if (name is None) == (runs is None):

@@ -176,7 +176,8 @@ class EnvironmentSpec:
         """The environment, made once for consecutive checks and runs, until `release`."""
         if getattr(_latest, "key", None) != self.key:
             release()
-            _latest.env, _latest.key = self.make(self.arguments), self.key
+            _latest.env = self.make(self.arguments)
+            _latest.key = self.key
         return _latest.env
 
     def space(self) -> SearchSpace:

@@ -21,10 +21,12 @@ class Executor:
     """With one process the runs stay in this one, unless it must `isolate` the user's code."""
 
     def __init__(self, processes: int, scheduler: str | None, isolate: bool) -> None:
-        self.processes, self.scheduler = processes, scheduler
+        self.processes = processes
+        self.scheduler = scheduler
         self.away = processes > 1 or bool(scheduler) or isolate
         self.remarks: list[str] = []
-        self._can_travel, self._asker = cache(can_travel), Worker()
+        self._can_travel = cache(can_travel)
+        self._asker = Worker()
         self._here: set[Job] = set()
 
     def refusal(self, job: Job) -> InputError | None:

@@ -143,7 +143,8 @@ def comparison_jobs(
     environment: EnvironmentSpec, agents: list[AgentSpec] | None, bayes_optimal: bool
 ) -> list[Job]:
     """These agents or the default ones, the constant policies, and perhaps the baseline `bayes`."""
-    line_up, arguments = environment.line_up, environment.all_arguments
+    line_up = environment.line_up
+    arguments = environment.all_arguments
     if agents is None:
         agents = [AgentSpec.of(name) for name in line_up.agents(arguments)]
     entered = {agent.name for agent in agents if not agent.description.part}
@@ -158,10 +159,12 @@ def comparison_jobs(
 
 def with_guards(jobs: list[Job]) -> tuple[list[Job], list[str]]:
     """Each agent that learns or was trained is followed by its guarded version. Also remarks."""
-    found, remarks = [], []
+    found = []
+    remarks = []
     for job in jobs:
         found.append(job)
-        environment, agent = job.environment, job.agent
+        environment = job.environment
+        agent = job.agent
         if agent.name in environment.line_up.constants or agent.name == GUARDED:
             continue
         try:
@@ -189,7 +192,8 @@ def checked(
                     raise refusal
                 out[job] = refusal
 
-    jobs, remarks = [job for job in plan.jobs if job not in out], list(plan.remarks)
+    jobs = [job for job in plan.jobs if job not in out]
+    remarks = list(plan.remarks)
     running = {job.agent.description.name for job in jobs}
     for job in filter(out.__contains__, plan.jobs):
         name = job.agent.description.name

@@ -45,7 +45,9 @@ class MetricFault(NamedTuple):
 
 def play(job: Job, seed: int) -> Run | MetricFault:
     """Whatever the agent raises becomes a failed result."""
-    start, key, agent = time.perf_counter(), job.pairing.key, job.agent
+    start = time.perf_counter()
+    key = job.pairing.key
+    agent = job.agent
     env: Any
     try:
         with warnings.catch_warnings(record=True) as caught:

@@ -52,7 +52,9 @@ class Study:
         remarks: list[str],
         worst: Mapping[str, Worst] | None = None,
     ) -> None:
-        self.manifest, self.results, self.remarks = manifest, results, remarks
+        self.manifest = manifest
+        self.results = results
+        self.remarks = remarks
         self.worst = worst or {}
 
     @cached_property
@@ -103,16 +105,19 @@ class Study:
         exact = set(self.manifest.exact)
         sections = []
         for name, agents in groups.items():
-            rows, failures = [], []
+            rows = []
+            failures = []
             for trainings in agents.values():
-                entry, each = trainings[0][0], [runs for _, runs in trainings]
+                entry = trainings[0][0]
+                each = [runs for _, runs in trainings]
                 row = Runs.of(entry.agent, each, all(pair.key in exact for pair, _ in trainings))
                 if row:
                     rows.append(row)
                 if failed := [run for runs in each for run in runs if run.error]:
                     failures.append((entry.agent, failed))
             rows.sort(key=lambda row: (row.failed > 0, row.mean()))
-            worst, metrics = self.worst.get(name), self.manifest.metrics
+            worst = self.worst.get(name)
+            metrics = self.manifest.metrics
             sections.append(Section(entry.environment, rows, failures, worst, metrics))
         return sections
 
@@ -203,7 +208,8 @@ class Study:
         - `regret`: the mean on the tuning seeds, or NaN if the setting failed on one of them.
         - `chosen`: whether it was the best setting. Only that one is in the other frames.
         """
-        first, last = ["environment", "agent"], ["regret", "chosen"]
+        first = ["environment", "agent"]
+        last = ["regret", "chosen"]
         rows = [
             {name: row[name] for name in first + last}
             | {f"agent.{k}" if k in first + last else k: v for k, v in row["setting"].items()}
@@ -316,7 +322,8 @@ class Study:
     def __str__(self) -> str:
         blocks = []
         for section in self.sections:
-            lines, costs = [section.environment.name], cost_report(section)
+            lines = [section.environment.name]
+            costs = cost_report(section)
             if costs and costs.has_money:
                 lines += [text_table(costs.table), ""]
             lines += [section.comparator(), text_table(section.table)]

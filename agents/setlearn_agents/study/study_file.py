@@ -126,7 +126,8 @@ def _jobs(document: Mapping[str, Any], folder: Path, seeds: int) -> list[Job]:
     for table in tables:
         table = dict(table)
         own, optional = (_agents(table.pop(key, []), folder) for key in ("agents", "guests"))
-        size, before = grid_size(read_grid("sweep", table.get("sweep", {}))), len(jobs)
+        size = grid_size(read_grid("sweep", table.get("sweep", {})))
+        before = len(jobs)
         for environment in _environments(table, folder, document, metrics):
             required = [spec for spec in shared if environment.problem in spec.problems] + own
             planned = before + size * (len(required) + len(optional))
@@ -146,7 +147,8 @@ def _jobs(document: Mapping[str, Any], folder: Path, seeds: int) -> list[Job]:
 def _environments(
     table: dict[str, Any], folder: Path, document: Mapping[str, Any], metrics: Sequence[Metric]
 ) -> Iterator[EnvironmentSpec]:
-    registered, name = find_environment(table.pop("id", None)), str(table.pop("name", ""))
+    registered = find_environment(table.pop("id", None))
+    name = str(table.pop("name", ""))
     own = zip(_OPTIONS, take_options(registered, table, *_OPTIONS[:2]), strict=False)
     search = Search.of(*(document.get(key) if value is None else value for key, value in own))
     reader = Reader(registered, folder)

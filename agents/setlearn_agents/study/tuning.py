@@ -12,12 +12,14 @@ from setlearn_agents.study.store.records import Run
 from setlearn_gym import InputError
 from setlearn_gym.checks import counted
 
-FIRST_SEED, SEEDS = 1_000_000, 5  # so far up that more scored seeds leave the choice alone
+FIRST_SEED = 1_000_000  # so far up that more scored seeds leave the choice alone
+SEEDS = 5
 
 
 def read_tune_seeds(given: Any, scored: list[int]) -> list[int]:
     """A list, or a number of seeds that are not scored."""
-    taken, seeds = set(scored), read_seeds(SEEDS if given is None else given, "tune_seeds")
+    taken = set(scored)
+    seeds = read_seeds(SEEDS if given is None else given, "tune_seeds")
     if not np.iterable(given):
         return list(islice((seed for seed in count(FIRST_SEED) if seed not in taken), len(seeds)))
     if both := taken.intersection(seeds):
@@ -37,7 +39,8 @@ def with_best_settings(plan: Plan, results: Mapping[tuple[str, int], Run]) -> Pl
             mean = None if None in regrets else float(np.mean(regrets))
             groups.setdefault((entry.environment.name, entry.agent.name), []).append((job, mean))
 
-    chosen, rows = {}, []
+    chosen = {}
+    rows = []
     for (environment, agent), tried in groups.items():
         best, _ = min(tried, key=lambda pair: (pair[1] is None, pair[1]))
         setting = ", ".join(f"{key}={value}" for key, value in (best.agent.setting or {}).items())

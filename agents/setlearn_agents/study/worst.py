@@ -23,7 +23,9 @@ class _Searches:
     """The worst-case searches of one environment, and the instances that they found."""
 
     def __init__(self, jobs: list[Job], evidence: Callable[[Job], object]) -> None:
-        self.jobs, self.environment, self.evidence = jobs, jobs[0].environment, evidence
+        self.jobs = jobs
+        self.environment = jobs[0].environment
+        self.evidence = evidence
         self.space: SearchSpace = self.environment.space()
         self.instances: list[Instance] = []
         self.finds: list[Found] = []

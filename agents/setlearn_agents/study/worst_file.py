@@ -30,7 +30,8 @@ class FindsFile:
         self.lines.append(f"seeds = {to_toml(seeds)}")
 
     def add(self, name: str, found: Found, arguments: Mapping[str, Any], jobs: list[Job]) -> None:
-        environment, agents = jobs[0].environment, []
+        environment = jobs[0].environment
+        agents = []
         notes: list[str] = []
         for job in jobs:
             label = job.agent.description.full_name
@@ -58,7 +59,8 @@ class FindsFile:
         """The keys of a study file that stand for one argument."""
         if isinstance(value, Table):
             frame = _frame(value)
-            label, features = frame.columns[-1], frame.dtypes[:-1].items()
+            label = frame.columns[-1]
+            features = frame.dtypes[:-1].items()
             types = {name: "number" if kind.kind == "f" else "category" for name, kind in features}
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
@@ -88,7 +90,8 @@ class FindsFile:
 
 def _named(value: Any) -> Any:
     """A function or a class as module:name, if it can be imported."""
-    module, name = getattr(value, "__module__", None), getattr(value, "__qualname__", "<>")
+    module = getattr(value, "__module__", None)
+    name = getattr(value, "__qualname__", "<>")
     return value if "<" in name or module == "__main__" else f"{module}:{name}"
 
 

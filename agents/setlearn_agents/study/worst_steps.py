@@ -22,7 +22,8 @@ from setlearn_gym.core.single import Step
 from setlearn_gym.wrappers.inner import single_env
 
 REVISION = 1  # raise it when the search or these two change: it enters their keys
-SKETCHED_ROUNDS, SKETCHED_CELLS = 400, 40_000_000
+SKETCHED_ROUNDS = 400
+SKETCHED_CELLS = 40_000_000
 Piece = dict[str, Any]  # plain JSON; with an "error", it has nothing else but its "key"
 
 
@@ -50,7 +51,9 @@ def take_step(job: Job, order: Order) -> Piece:
 
 class _Steps:
     def __init__(self, job: Job) -> None:
-        self.job, self.space, self.agent = job, job.environment.space(), job.agent.build()
+        self.job = job
+        self.space = job.environment.space()
+        self.agent = job.agent.build()
         self.space.check(self.agent)
         online = Traits(self.agent).runs_own_loop
         self.episodes = job.environment.search.episodes or default_episodes(self.space, online)
@@ -99,7 +102,8 @@ class _Spy(Remembering):
         self.truth: Any = None
 
     def step(self, action: Any) -> Step:
-        seen, truth = self.seen, self.inner.truth
+        seen = self.seen
+        truth = self.inner.truth
         observation, reward, _, _, info = step = super().step(action)
         if (now := self.inner.round) in self._wanted and now not in self.rounds:
             self.rounds[now] = Round(seen, np.array(action), observation, reward, dict(info))

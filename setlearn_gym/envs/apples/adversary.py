@@ -36,7 +36,9 @@ class Opponent:
     def __init__(
         self, adversary: Adversary, n_items: int, flips: Mask, rng: np.random.Generator
     ) -> None:
-        self._adversary, self._n_items, self._flips = adversary, n_items, flips
+        self._adversary = adversary
+        self._n_items = n_items
+        self._flips = flips
         self._rng = np.random.default_rng(rng.integers(2**63))
         self._past = np.zeros((3, len(flips)), dtype=np.int64)  # items, labels and actions
 
@@ -47,8 +49,11 @@ class Opponent:
         past = frozen(self._past[:, :now])
         item, meant = self._checked(self._adversary(self._rng, past[0], past[1], past[2]), now)
         label = meant ^ self._flips.item(now)
-        self._past[0, now], self._past[1, now] = item, label
-        truth.items[now, 0], truth.labels[now, 0], truth.targets[0, item] = item, label, meant
+        self._past[0, now] = item
+        self._past[1, now] = label
+        truth.items[now, 0] = item
+        truth.labels[now, 0] = label
+        truth.targets[0, item] = meant
         return item, label
 
     def _checked(self, answer: Any, now: int) -> tuple[int, int]:
@@ -68,14 +73,16 @@ class BestSoFar:
     """The best hypothesis of the rounds so far. The argmax oracle is called only when it errs."""
 
     def __init__(self, hypotheses: HypothesisClass, costs_of: Callable[[int], Any]) -> None:
-        self._hypotheses, self._costs_of = hypotheses, costs_of
+        self._hypotheses = hypotheses
+        self._costs_of = costs_of
         self._if_accepted = np.zeros(hypotheses.n_items)  # the total loss on each item
         self._if_refused = np.zeros(hypotheses.n_items)
         self.member: Any = None
         self.loss = 0.0
 
     def add(self, truth: Any, now: int) -> None:
-        item, label = truth.items.item(now), truth.labels.item(now)
+        item = truth.items.item(now)
+        label = truth.labels.item(now)
         (self._if_refused if label else self._if_accepted)[item] += self._costs_of(item)[label]
         if self.member is None or self.member[item] != label:
             self.member = np.array(self._hypotheses.heaviest(self._if_refused - self._if_accepted))

@@ -100,7 +100,8 @@ def _cost(part: Any, n_items: int, columns: Columns | None, items: Callable[[int
     if values.shape not in ((), (n_items,)):
         raise wrong("each of the two costs", part, expected)
     if values.ndim and len(bad := np.flatnonzero(~(np.isfinite(values) & (values > 0)))):
-        first, named = values[bad[0]], f"the cost {part!r}" if isinstance(part, str) else "a cost"
+        first = values[bad[0]]
+        named = f"the cost {part!r}" if isinstance(part, str) else "a cost"
         raise InputError(
             f"{named} is {'empty' if np.isnan(first) else f'{first:g}'} for {items(int(bad[0]))}"
             f"{f' and unusable for {len(bad) - 1:,} more' * (len(bad) > 1)}; costs must be positive"

@@ -104,7 +104,8 @@ class AppleGame(ItemGame):
             if weights is not None or order == "file":
                 other = "order='file'" if weights is None else "weights"
                 raise InputError(f"adversary chooses the items, so it cannot go with {other}")
-            self.adversary, self.truth_follows_play = read_adversary(adversary), True
+            self.adversary = read_adversary(adversary)
+            self.truth_follows_play = True
         if choice("order", order, ("shuffle", "file")) == "file" and data is None:
             raise InputError("order is 'file', which applies to a table; give data too")
         choice("feedback", feedback, ("apple", "full"))
@@ -129,7 +130,8 @@ class AppleGame(ItemGame):
         check_span(
             float(pairs.min()), float(pairs.max()), rounds, self._largest_total(pairs, rounds)
         )
-        means, dearest = pairs.mean(axis=0).tolist(), pairs.max(axis=0).tolist()
+        means = pairs.mean(axis=0).tolist()
+        dearest = pairs.max(axis=0).tolist()
         self.item_costs = given if given.ndim == 2 else None
         self.task = AppleTask(
             self.hypotheses,
@@ -184,7 +186,8 @@ class AppleGame(ItemGame):
         return super().with_target(target)
 
     def draw(self, rng: np.random.Generator, copies: int) -> Streams:
-        n, shape = self.n_items, (self.task.horizon, copies)
+        n = self.n_items
+        shape = (self.task.horizon, copies)
         if self.adversary is not None:  # the environment fills these in, round by round
             return Streams(
                 np.zeros(shape, np.int32), np.zeros(shape, bool), np.zeros((copies, n), bool)
@@ -200,7 +203,8 @@ class AppleGame(ItemGame):
         return Streams(items, self.flip(rng, labels), targets)
 
     def _draw_items(self, rng: np.random.Generator, copies: int) -> Array:
-        n, rounds = self.n_items, self.task.horizon
+        n = self.n_items
+        rounds = self.task.horizon
         if self.item_probabilities is not None:
             return rng.choice(n, (rounds, copies), p=self.item_probabilities)
         if self.table is None:

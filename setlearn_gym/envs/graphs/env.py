@@ -73,7 +73,8 @@ class FeedbackGraphEnv(SingleEnv):
         return int(indices("action", action, (), self.game.n_labels))
 
     def play(self, action: int) -> tuple[dict[str, Any], float, dict[str, Any]]:
-        items, label = self.truth.items, self.truth.labels.item(self.round)
+        items = self.truth.items
+        label = self.truth.labels.item(self.round)
         observation = {
             "item": items.item(min(self.round + 1, len(items) - 1)),
             "losses": self.game.shown[action, label].copy(),

@@ -65,7 +65,8 @@ class GraphGame(Game):
         stream: object = None,
     ) -> None:
         matrix = make_graph(graph, n_labels)
-        self.n_labels, self.noise = len(matrix), number("noise", noise, 0, 1)
+        self.n_labels = len(matrix)
+        self.noise = number("noise", noise, 0, 1)
         constants = np.arange(self.n_labels)[:, None]
         self.targets = self._labels(
             "hypotheses", constants if hypotheses is None else hypotheses, 2

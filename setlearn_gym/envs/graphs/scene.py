@@ -15,7 +15,9 @@ class GraphScene:
     """The latest rounds: which were right, which wrong, and in which any loss was shown."""
 
     def __init__(self, task: GraphTask, labels: Array) -> None:
-        self.task, self.labels, self.round = task, labels, 0
+        self.task = task
+        self.labels = labels
+        self.round = 0
         self.plays = np.zeros(labels.shape, dtype=np.uint8)
 
     def record(self, play: Any, observation: Any) -> None:
@@ -25,11 +27,9 @@ class GraphScene:
     def render(self, mode: str, copy: int = 0) -> str | Array:
         title = f"round {self.round} of {self.task.horizon}, {self.task.n_labels} labels"
         rounds = np.arange(min(WINDOW, self.task.horizon)) + max(0, self.round - WINDOW)
-        plays, labels, past = (
-            self.plays[rounds, copy],
-            self.labels[rounds, copy],
-            rounds < self.round,
-        )
+        plays = self.plays[rounds, copy]
+        labels = self.labels[rounds, copy]
+        past = rounds < self.round
         if self.round:
             title += f", played {plays[past][-1]} for {labels[past][-1]}"
         rows = [

@@ -54,7 +54,8 @@ class GraphTask(Task):
         action shows its own. If one action b does not, and every other shows its own and b's, it is
         b's loss less a's. On any other graph no such reward exists, and this is None.
         """
-        own, blind = -np.eye(self.n_labels), np.flatnonzero(~self.graph.diagonal())
+        own = -np.eye(self.n_labels)
+        blind = np.flatnonzero(~self.graph.diagonal())
         if not len(blind):
             return own
         if len(blind) == 1 and self.graph[:, blind[0]].sum() == self.n_labels - 1:

@@ -58,15 +58,14 @@ def one_round(
         coins = rng.random(len(played.sizes))
         rolls = coins * 2**20  # the coin needs the first bits, and the roll takes the other 33
         rolls -= np.floor(rolls)
-        source, common = targets.or_else(played, coins < game.recall_below), played & targets
+        source = targets.or_else(played, coins < game.recall_below)
+        common = played & targets
         recall = precision = source.draw(rolls, common)
         hits = common.sizes
     else:
         coins, recall_rolls, precision_rolls = rng.random((3, len(played.sizes)))
-        recall, precision = (
-            targets.draw(recall_rolls, played),
-            played.draw(precision_rolls, targets),
-        )
+        recall = targets.draw(recall_rolls, played)
+        precision = played.draw(precision_rolls, targets)
         hits = played.overlap(targets)
     shown, rewards = game.feedback(coins, *recall, *precision)
     observations = {key: part.astype(np.int64, copy=False) for key, part in shown.items()}

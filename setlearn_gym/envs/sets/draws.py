@@ -48,8 +48,10 @@ class WeightedSets:
     """`Sets`, where an item counts for its weight and is drawn in proportion to it."""
 
     def __init__(self, masks: Mask, weights: Array) -> None:
-        self.masks, self._held = masks, masks * weights
-        self.sizes, self._running = self._held.sum(axis=1), self._held.cumsum(axis=1)
+        self.masks = masks
+        self._held = masks * weights
+        self.sizes = self._held.sum(axis=1)
+        self._running = self._held.cumsum(axis=1)
 
     def draw(self, rolls: Array, other: "WeightedSets") -> tuple[Array, Mask]:
         items = np.count_nonzero(self._running <= rolls[:, None] * self._running[:, -1:], axis=1)
@@ -65,7 +67,8 @@ class _Urn:
     """One set of weighted items. Running totals are slow, so it keeps those of blocks alone."""
 
     def __init__(self, mask: Mask, weights: Array) -> None:
-        self.mask, self.items = mask.copy(), mask.nonzero()[0]
+        self.mask = mask.copy()
+        self.items = mask.nonzero()[0]
         self._held = weights.take(self.items, mode="clip")
         self.size = float(self._held.sum())
         self._running = np.add.reduceat(self._held, np.arange(0, len(self.items), _BLOCK)).cumsum()
@@ -84,7 +87,8 @@ class WeightedRound:
     """The draws and the true scores of a single environment's plays against one target."""
 
     def __init__(self, weights: Array, target: Mask) -> None:
-        self._weights, self._hits = weights, weights * target
+        self._weights = weights
+        self._hits = weights * target
         self._target = _Urn(target, weights)
         self._take_up(np.zeros_like(target))
 

@@ -79,7 +79,8 @@ class PrecisionRecallSetEnv(SingleEnv):
     def step(self, action: Any) -> Step:
         if self.round >= self._horizon:
             raise self._not_running()
-        game, target = self.game, self.target
+        game = self.game
+        target = self.target
         played = bits("action", action, self._shape)
         if not game.all_available:
             played = played & game.available
@@ -90,8 +91,10 @@ class PrecisionRecallSetEnv(SingleEnv):
 
         recall_item = precision_item = none = game.n_items
         if game.weights is None:
-            items, target_items = played.nonzero()[0], self._target_items
-            size, target_size = len(items), len(target_items)
+            items = played.nonzero()[0]
+            target_items = self._target_items
+            size = len(items)
+            target_size = len(target_items)
             hits: float = int(np.count_nonzero(played & target))
             if target_size:
                 recall_item = target_items.item(int(recall_roll * target_size))

@@ -21,7 +21,8 @@ class Features:
     ((2, 1), [1.0], [-1.0, 1.0])
     """
 
-    dtype, ndim = np.dtype(np.float32), 2
+    dtype = np.dtype(np.float32)
+    ndim = 2
 
     def __init__(self, columns: tuple[Column, ...]) -> None:
         # A view of a wider array would keep that array within reach, and the labels in it.

@@ -118,11 +118,13 @@ class SetGame(ItemGame):
         )
         if not offer.any():
             raise InputError("available is empty; it must hold at least one item")
-        self.available, self.all_available = offer, bool(offer.all())
+        self.available = offer
+        self.all_available = bool(offer.all())
         if target is not None:
             self._check_available(self.targets)
 
-        uneven, hidden = read_weights(weights, n), flag("hide_available", hide_available)
+        uneven = read_weights(weights, n)
+        hidden = flag("hide_available", hide_available)
         self.weights = None if uneven is None else uneven / uneven.max()
         self.task = SetTask(
             self.hypotheses,
@@ -168,14 +170,16 @@ class SetGame(ItemGame):
             The observation and the reward.
         """
         none = self.n_items
-        recall, precision = coin < self.recall_below, coin >= self._precision_from
+        recall = coin < self.recall_below
+        precision = coin >= self._precision_from
         labelled = precision & (precision_item != none)
         observation = {
             "precision_item": either(precision, precision_item, none),
             "precision_label": either(labelled, in_target, NO_LABEL),
             "recall_item": either(recall, recall_item, none),
         }
-        recall_pays, precision_pays = recall & in_play, precision & in_target
+        recall_pays = recall & in_play
+        precision_pays = precision & in_target
         if self._recall_pay == 1:  # one draw a round, which is paid in full
             return observation, 1.0 * (recall_pays | precision_pays)
         return observation, self._recall_pay * recall_pays + self._precision_pay * precision_pays
@@ -225,7 +229,8 @@ class SetGame(ItemGame):
     def _best(self, target: Mask) -> Mask:
         score = partial(self._value, target_size=self._total(target).item())
         if self.weights is not None:
-            hits, sizes = self.weights * target, self.weights * self.available
+            hits = self.weights * target
+            sizes = self.weights * self.available
             return best_weighted(self.hypotheses, hits, sizes, score)
         best = best_vertex(self.hypotheses, target, self.available, score)
         assert best is not None

@@ -41,12 +41,14 @@ class Words:
     """`Sets` for few items."""
 
     def __init__(self, words: Array, n_items: int) -> None:
-        self.words, self.n_items = words, n_items
+        self.words = words
+        self.n_items = n_items
         self.sizes = np.bitwise_count(words)
 
     def draw(self, rolls: Array, other: "Words") -> tuple[Array, Array]:
         ranks = (rolls * self.sizes).astype(np.int32).astype(self.words.dtype)
-        places, empty = select(self.words, ranks), self.sizes == 0
+        places = select(self.words, ranks)
+        empty = self.sizes == 0
         items = np.minimum(places, self.n_items)  # an empty word has no place
         return items, (other.words >> places).astype(np.uint8) & 1 | empty
 

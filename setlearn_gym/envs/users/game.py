@@ -16,7 +16,8 @@ from setlearn_gym.envs.users.task import UserTask
 from setlearn_gym.errors import InputError
 from setlearn_gym.limits import MAX_BATCH_CELLS, MAX_USER_CELLS, MAX_USERS, check_limit
 
-DEFAULT_HORIZON, DEFAULT_TYPES = 2_000, 4
+DEFAULT_HORIZON = 2_000
+DEFAULT_TYPES = 4
 
 
 class Population(NamedTuple):
@@ -93,7 +94,8 @@ class UserGame(Game):
             recall_weight=recall_weight,
             score=score,
         )
-        self.n_items, self.noise = self.each.n_items, number("noise", noise, 0, 1)
+        self.n_items = self.each.n_items
+        self.noise = number("noise", noise, 0, 1)
         if self.targets is None:
             check_limit(max(n_users, self.types) * self.n_items, MAX_USER_CELLS, "users x n_items")
         elif self.targets.shape[1] != self.n_items:
@@ -103,7 +105,8 @@ class UserGame(Game):
         self.task = UserTask(self.each.task, n_users, self.each.task.horizon)
 
     def draw(self, rng: np.random.Generator, copies: int) -> Population:
-        n_users, n = self.task.n_users, self.n_items
+        n_users = self.task.n_users
+        n = self.n_items
         if self.targets is None:
             types = self.task.hypotheses.samples(rng, copies * self.types)
             chosen = rng.integers(self.types, size=(copies, n_users))
@@ -137,7 +140,8 @@ class UserGame(Game):
         turns = np.arange(len(truth.targets)), truth.users
         came = np.zeros(truth.targets.shape[:2], dtype=bool)
         came[turns] = True
-        members, scores = np.array(truth.targets, dtype=bool, order="C"), np.empty(came.shape)
+        members = np.array(truth.targets, dtype=bool, order="C")
+        scores = np.empty(came.shape)
         members[came], scores[came] = self._best_of_each(members[came])
         by_round = scores[turns]
         figures = by_round.mean(axis=0), 1 - by_round
@@ -150,7 +154,8 @@ class UserGame(Game):
         return self._best_of_each(targets)[0]
 
     def _best_of_each(self, targets: Mask) -> tuple[Mask, Array]:
-        members, scores = np.empty_like(targets), np.empty(len(targets))
+        members = np.empty_like(targets)
+        scores = np.empty(len(targets))
         known: dict[bytes, tuple[Mask, float]] = {}  # users often share a target
         for place, target in enumerate(targets):
             if (key := np.packbits(target).tobytes()) not in known:

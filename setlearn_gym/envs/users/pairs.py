@@ -73,7 +73,8 @@ def read_pairs(
     "category" in `types`, its names stand as they are typed. The `options` are `read_table`'s
     `encoding`, `sheet`, `separator` and `header`.
     """
-    file, said = Path(path), options.pop("header", None)
+    file = Path(path)
+    said = options.pop("header", None)
     frame = read_rows(file, "user", header=True, verbatim=True, **options)
     said = origin(frame).kind == ".arff" or said  # its attributes are never a pair
     if said is None and origin(frame).kind in PARQUET:  # its columns have names, if only 0 and 1
@@ -88,7 +89,8 @@ def read_pairs(
             has_header = _has_header(cells, named=bool(user or item)) if said is None else said
             columns = [1, 0] if has_header and (user == [1] or item == [0]) else [0, 1]
         elif len(user) == len(item) == 1 and user != item:
-            has_header, columns = True, user + item
+            has_header = True
+            columns = user + item
             dropped = {place for name in drop for place in find_columns("drop", name, names)}
             for place in sorted({*range(len(names))} - {*columns, *dropped}):
                 _check_tells_nothing(names[place], cells.iloc[1:, place])

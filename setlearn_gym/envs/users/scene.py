@@ -12,7 +12,10 @@ from setlearn_gym.envs.users.task import UserTask
 
 class UserScene:
     def __init__(self, task: UserTask, targets: Mask, users: Array) -> None:
-        self.task, self.targets, self.users, self.round = task, targets, users, 0
+        self.task = task
+        self.targets = targets
+        self.users = users
+        self.round = 0
         self.play = np.zeros((len(targets), task.n_items), dtype=bool)
         # By sub-environment, user, label and item. The last label and item stand for "none".
         self.seen = np.zeros((*targets.shape[:2], 3, task.n_items + 1), dtype=bool)
@@ -24,7 +27,8 @@ class UserScene:
         self.round += 1
 
     def render(self, mode: str, copy: int = 0) -> str | Array:
-        user, task = self.users[max(0, self.round - 1), copy], self.task
+        user = self.users[max(0, self.round - 1), copy]
+        task = self.task
         title = f"round {self.round} of {task.horizon}, user {user} of {task.n_users:,}"
         negative, positive, _ = self.seen[copy, user, :, :-1]
         rows = item_rows(self.targets[copy, user], self.play[copy], positive, negative)

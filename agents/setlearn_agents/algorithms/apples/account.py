@@ -14,7 +14,10 @@ from setlearn_gym.data.columns import Column, Numbers, standard_scale
 from setlearn_gym.wrappers import Episode
 
 SPANS = 20
-CASES, COLUMNS, LEVELS = 50, 24, 8  # how many of each an effect is worked out on
+# How many of each an effect is worked out on.
+CASES = 50
+COLUMNS = 24
+LEVELS = 8
 Model = Callable[[Array], Array]
 
 
@@ -76,11 +79,13 @@ def effects(table: Table, predict: Model) -> list[dict[str, Any]]:
 
 def _places(table: Table) -> Iterator[tuple[Column, slice]]:
     """Each column and its features, but for the flags of empty numbers."""
-    at, last = 0, None
+    at = 0
+    last = None
     for column in table.columns:
         if column.name != last:
             yield column, slice(at, at + len(column.feature_names))
-        at, last = at + len(column.feature_names), column.name
+        at = at + len(column.feature_names)
+        last = column.name
 
 
 def _typical(column: Column) -> tuple[Array, list[Any]]:

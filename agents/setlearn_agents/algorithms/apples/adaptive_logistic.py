@@ -49,13 +49,15 @@ class AdaptiveLogistic(TableLearner):
     )
 
     def __init__(self, optimism: float = OPTIMISM, restart: bool = True) -> None:
-        self.optimism, self.restart = number("optimism", optimism), flag("restart", restart)
+        self.optimism = number("optimism", optimism)
+        self.restart = flag("restart", restart)
 
     def start(self) -> None:
         self.known = Rows.of_history(self.task, "AdaptiveLogistic")
         self.seen = Rows.of_history(self.task, "AdaptiveLogistic")  # discards too, thinned
         self.total_costs = [] if self.task.dearest else None
-        self.rounds, self.stride = 0, 1
+        self.rounds = 0
+        self.stride = 1
         self.pending: deque[Array] = deque()  # the features of the rows with pending labels
         self._begin(good=int(self.known.labels.sum()))
 
@@ -85,7 +87,8 @@ class AdaptiveLogistic(TableLearner):
             self._recount(accepted=-1)
 
     def update(self, item: int, label: bool) -> None:
-        rule, model = self.rule, self.rule.model
+        rule = self.rule
+        model = self.rule.model
         if self._tasted:
             self.pending.popleft()
             rule.pending -= 1
@@ -106,7 +109,8 @@ class AdaptiveLogistic(TableLearner):
     def _begin(self, good: int) -> None:
         model = AdaptiveModel(self.task.n_features)
         self.rule = AdaptiveRule(model, sum(self.task.costs), self.rng, self.optimism)
-        self.rule.accepted, self.rule.pending = len(self.known), len(self.pending)
+        self.rule.accepted = len(self.known)
+        self.rule.pending = len(self.pending)
         self.rule.good = good
         self.drift = Drift()
         self.refit_round = self.refit_labels = 0.0
@@ -130,11 +134,13 @@ class AdaptiveLogistic(TableLearner):
         self.rounds += 1
 
     def _refit(self) -> None:
-        model, known = self.rule.model, self.known
+        model = self.rule.model
+        known = self.known
         if len(known) <= model.room or not self.refit_round:  # later labels were not kept
             model.fit(self.seen.features, known.features, known.labels)
         if self.total_costs:
             self.rule.mean_total_cost = robust_mean(self.total_costs)
         if self.task.delay:
             self.rule.expect(np.array(self.pending))
-        self.refit_round, self.refit_labels = 2 * self.rounds, 1.25 * len(known) + 0.1
+        self.refit_round = 2 * self.rounds
+        self.refit_labels = 1.25 * len(known) + 0.1

@@ -23,7 +23,8 @@ class AdaptiveModel:
         advice = "drop some text columns, or use optimistic-logistic"
         check_limit(width, MAX_WIDTH, "for adaptive-logistic, the number of features", advice)
         self.first_variances = np.array([4, 2 / width, 2 / width, 1 / width])
-        self.variances, self.multipliers = self.first_variances, np.ones(width + 1)
+        self.variances = self.first_variances
+        self.multipliers = np.ones(width + 1)
         self.weights = np.zeros((1 + len(WAVES)) * width + 1)  # by slot: where a fit begins
         self.room = MAX_FIT_CELLS // max(width, min(len(self.weights), MAX_TERMS))
 
@@ -54,7 +55,8 @@ class AdaptiveModel:
 
     def _follow(self, squares: Array, determined: Array) -> None:
         """`determined` is γ: the share of each weight that the data has settled."""
-        group, feature = self.basis.group, self.basis.feature
+        group = self.basis.group
+        feature = self.basis.feature
         sizes = np.bincount(group, squares / self.multipliers[feature], 4)
         self.variances = (sizes + 2 * self.first_variances) / (
             np.bincount(group, determined, 4) + 2

@@ -15,7 +15,8 @@ OPTIMISM = 0.35
 # would in the end outweigh any evidence.
 MAX_DEVIATION = 2.0
 MAX_CHEAPNESS = 3.0  # the mean total cost over a row's, which scales the bonus too
-WARM_UP_GOOD, WARM_UP_ACCEPTS = 3, 60
+WARM_UP_GOOD = 3
+WARM_UP_ACCEPTS = 60
 
 
 def robust_mean(total_costs: list[float]) -> float:
@@ -53,12 +54,10 @@ class AdaptiveRule(ForcedExploration):
         rng: np.random.Generator,
         optimism: float = OPTIMISM,
     ) -> None:
-        self.model, self.mean_total_cost, self.rng, self.optimism = (
-            model,
-            mean_total_cost,
-            rng,
-            optimism,
-        )
+        self.model = model
+        self.mean_total_cost = mean_total_cost
+        self.rng = rng
+        self.optimism = optimism
         self.accepted = self.pending = 0
         self.near_misses: deque[float] = deque(maxlen=PATIENCE - 1)
         self.outlook: Array | None = None  # the covariance of v', where labels come late
@@ -79,7 +78,8 @@ class AdaptiveRule(ForcedExploration):
         """
         self.terms = terms = self.model.terms(features)
         mean, variance = self.model.belief.score(terms)
-        odds, threshold = moderated(mean, variance), math.log(false_positive / false_negative)
+        odds = moderated(mean, variance)
+        threshold = math.log(false_positive / false_negative)
         if self.outlook is not None:
             direction = self.outlook @ terms
             variance = max(0.0, float(terms @ direction))
@@ -87,7 +87,8 @@ class AdaptiveRule(ForcedExploration):
         cheapness = min(self.mean_total_cost / (false_positive + false_negative), MAX_CHEAPNESS)
         bonus = optimism * min(math.sqrt(variance), MAX_DEVIATION) * cheapness
 
-        self.margin, self.forced = odds + bonus - threshold, False
+        self.margin = odds + bonus - threshold
+        self.forced = False
         if accept := self.margin >= 0:
             self.refusals = 0
         elif cheapness >= 0.5 and self._warming_up(threshold):
@@ -100,7 +101,8 @@ class AdaptiveRule(ForcedExploration):
             accept = self.forced = self._force(PATIENCE * nearest)
         if self.margin < 0:
             self.near_misses.append(self.margin)
-        self.probability, self.exploring = sigmoid(odds), accept and odds < threshold
+        self.probability = sigmoid(odds)
+        self.exploring = accept and odds < threshold
         self.accepted += accept
         self.pending += accept
         if accept and self.outlook is not None:

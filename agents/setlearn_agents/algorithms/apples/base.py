@@ -98,9 +98,11 @@ class AppleAgent(Agent):
         super().reset(task, seed)
 
     def act(self, observation: Any) -> int:
-        self._item, self.features = int(observation["item"]), observation.get("features")
+        self._item = int(observation["item"])
+        self.features = observation.get("features")
         self.item_costs = observation.get("costs", self.task.costs)
-        self._tasted, self._in_round = bool(self.decide(self._item)), True
+        self._tasted = bool(self.decide(self._item))
+        self._in_round = True
         return int(self._tasted)
 
     def override(self, action: Any) -> None:
@@ -115,10 +117,12 @@ class AppleAgent(Agent):
             if len(self._waiting) <= self.task.delay:
                 return
             self._item, self.features, self.item_costs, self._tasted = self._waiting.popleft()
-        label, usable = observation["label"], self._tasted
+        label = observation["label"]
+        usable = self._tasted
         shown = label != NO_LABEL
         if shown != usable and self.task.feedback == "apple":  # another action was played
-            self.overridden, usable = True, not self.importance_weighted
+            self.overridden = True
+            usable = not self.importance_weighted
         if shown and (usable or self.learns_from_discards):
             self.update(self._item, bool(label))
         else:

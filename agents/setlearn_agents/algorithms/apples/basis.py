@@ -29,16 +29,19 @@ class Basis:
 
         # The arctangent bounds each feature, so they lie end to end and one call ranks them all.
         self.offsets = 4.0 * np.arange(len(self.curved))
-        knots, ranks = [np.array([-9.0])], [np.zeros(1)]
+        knots = [np.array([-9.0])]
+        ranks = [np.zeros(1)]
         for column, offset in zip(ordered.T[self.curved], self.offsets, strict=True):
             values = np.unique(column[(QUANTILES * (rows - 1)).round().astype(int)])
             middle = column.searchsorted(values) + column.searchsorted(values, "right")
             knots.append(offset + np.r_[-1.9, np.arctan(values, dtype=float), 1.9])
             ranks.append(np.r_[middle[0], middle, middle[-1]] * (math.pi / 2 / rows))
-        self.knots, self.angles = np.concatenate(knots), np.concatenate(ranks)
+        self.knots = np.concatenate(knots)
+        self.angles = np.concatenate(ranks)
 
         waves = np.tile(WAVES, len(self.curved))
-        self.frequencies, self.heights = waves.astype(float), math.sqrt(2) / waves
+        self.frequencies = waves.astype(float)
+        self.heights = math.sqrt(2) / waves
         self.feature = np.r_[width, np.arange(width), self.curved.repeat(len(WAVES))]
         self.group = np.r_[INTERCEPT, [LINE] * width, np.where(waves == 1, SLOW_WAVE, FAST_WAVE)]
         self.slot = (1 + len(WAVES)) * self.feature + np.r_[np.zeros(1 + width, int), waves]
@@ -47,7 +50,8 @@ class Basis:
 
     def __call__(self, features: Array) -> Array:
         """The terms of one row, or of each of several."""
-        shape, width = features.shape[:-1], features.shape[-1]
+        shape = features.shape[:-1]
+        width = features.shape[-1]
         terms = np.empty((*shape, len(self.slot)))
         terms[..., 0] = 1
         terms[..., 1 : 1 + width] = np.minimum(np.maximum(features, -CLIP), CLIP)

@@ -45,7 +45,8 @@ def explore(size: int, advice: tuple[int, ...]) -> tuple[dict[int, int], Choice]
     hypotheses that call it good.
     """
     spaces = [(1 << size) - 1]
-    numbers, choices = {spaces[0]: 0}, []
+    numbers = {spaces[0]: 0}
+    choices = []
     for number, space in enumerate(spaces):  # it grows meanwhile
         if len(spaces) * len(advice) > MAX_STATES:
             raise LimitError(
@@ -109,15 +110,18 @@ class AppleBayes(AppleAgent):
         self.numbers, self.values = solve(
             task.hypotheses.size, self.advice, self.rules, task.horizon
         )
-        self.space, self.rounds_left = (1 << task.hypotheses.size) - 1, task.horizon
+        self.space = (1 << task.hypotheses.size) - 1
+        self.rounds_left = task.horizon
         self.value = float(self.values[-1][0])
 
     def decide(self, item: int) -> bool:
         self.rounds_left -= 1
-        space, good = self.space, self.space & self.advice[item]
+        space = self.space
+        good = self.space & self.advice[item]
         if good in (0, space):
             return good == space
-        numbers, share = self.numbers, good.bit_count() / space.bit_count()
+        numbers = self.numbers
+        share = good.bit_count() / space.bit_count()
         choice = Choice(numbers[space], share, numbers[good], numbers[space ^ good])
         future = self.values[min(self.rounds_left, len(self.values) - 1)]
         accept, discard = choice.prospects(self.rules, future)

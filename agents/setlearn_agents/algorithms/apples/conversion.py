@@ -60,7 +60,8 @@ class Conversion(AppleAgent):
         self.learner.update(item, label)
 
     def bound(self) -> float | None:
-        positives, negatives = self.learner.max_false_positives, self.learner.max_false_negatives
+        positives = self.learner.max_false_positives
+        negatives = self.learner.max_false_negatives
         if positives is None or negatives is None:
             return None
         return bounds.conversion(positives, negatives, self.task.horizon)

@@ -52,7 +52,8 @@ def _in_mean_costs(env: Env) -> Env:
     task = env.get_wrapper_attr("task")
     if not task.dearest:
         return env
-    unit, space = sum(task.costs) / 2, task.observation_space()
+    unit = sum(task.costs) / 2
+    space = task.observation_space()
     space["costs"] = Box(np.zeros(2), space["costs"].high / unit, dtype=np.float64)
     env = TransformObservation(env, lambda seen: seen | {"costs": seen["costs"] / unit}, space)
     return TransformReward(env, lambda reward: float(reward) / unit)

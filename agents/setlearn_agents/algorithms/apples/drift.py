@@ -4,7 +4,8 @@ import math
 
 RESTART = math.log(10_000)  # the misfit at which a learner begins afresh
 LEAST_PROBABILITY = 0.02  # no label counts as less likely, so one outlier cannot cause a restart
-SHIFT, SHIFTED = 3.0, math.log(1_000_000)
+SHIFT = 3.0
+SHIFTED = math.log(1_000_000)
 
 
 def misfit_after(misfit: float, probability: float, label: bool) -> float:

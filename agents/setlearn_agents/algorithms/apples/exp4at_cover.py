@@ -95,7 +95,8 @@ class EXP4ATCover(AppleAgent):
     def _branch(self, item: int) -> None:
         """What SOA `says` in each state, and the state that is `heirs` to the experts who flip."""
         ones = self.dimension.spaces.ones(item)
-        says, heirs = [space & ones != 0 for space in self.spaces], self.flips + 1
+        says = [space & ones != 0 for space in self.spaces]
+        heirs = self.flips + 1
         for state in [i for i, space in enumerate(self.spaces) if 0 != space & ones != space]:
             sides = self.dimension.spaces.split(self.spaces[state], item)
             says[state] = soa_says(self.dimension, *sides)
@@ -106,7 +107,8 @@ class EXP4ATCover(AppleAgent):
             self.log_weights = np.append(self.log_weights, -math.inf)
             heirs = np.append(heirs, 0)
             heirs[state] = len(heirs) - 1
-        self.says, self.heirs = np.array(says), heirs
+        self.says = np.array(says)
+        self.heirs = heirs
 
     def _log_futures(self) -> Array:
         """By the flips made so far, from none to one too many."""

@@ -44,7 +44,8 @@ class Greedy(TableLearner):
     revision = 1
 
     def __init__(self, model: Any = None, warm_up: int = 50) -> None:
-        self.model, self.warm_up = model, whole_number("warm_up", warm_up, least=0)
+        self.model = model
+        self.warm_up = whole_number("warm_up", warm_up, least=0)
         self._made()
 
     @staticmethod
@@ -141,7 +142,8 @@ class _Refitted:
     def __init__(self, model: Any, known: Rows, seed: int) -> None:
         if hasattr(model, "classes_"):
             raise InputError(FORGETS.format("Greedy's model"))
-        self.pattern, self.known = _clone(model), known
+        self.pattern = _clone(model)
+        self.known = known
         unseeded = {
             name: seed
             for name, value in getattr(model, "get_params", dict)().items()
@@ -149,7 +151,8 @@ class _Refitted:
         }
         if unseeded:
             self.pattern.set_params(**unseeded)
-        self.model, self.fitted_on = None, 0
+        self.model = None
+        self.fitted_on = 0
         self.positives = int(known.labels.sum())
 
     def learn(self, features: Array, label: bool) -> None:
@@ -165,7 +168,8 @@ class _Refitted:
         return np.asarray(self.model.predict_proba(rows.astype(float)))[:, 1]
 
     def _fit(self, features: Array, labels: Mask) -> None:
-        self.model, self.fitted_on = _clone(self.pattern), len(labels)
+        self.model = _clone(self.pattern)
+        self.fitted_on = len(labels)
         self.model.fit(features.astype(float), labels.astype(int))
 
 

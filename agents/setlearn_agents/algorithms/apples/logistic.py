@@ -30,7 +30,8 @@ class Posterior:
     """A Gaussian belief about the weights of a logistic model, from the prior N(0, I)."""
 
     def __init__(self, length: int) -> None:
-        self.mean, self.covariance = np.zeros(length), np.eye(length)
+        self.mean = np.zeros(length)
+        self.covariance = np.eye(length)
 
     @classmethod
     def fitted(
@@ -44,7 +45,8 @@ class Posterior:
             return float(np.logaddexp(0, scores).sum() - scores @ labels + penalty)
 
         belief = cls(0)
-        belief.mean, least = start, cost(start)
+        belief.mean = start
+        least = cost(start)
         for _ in range(50):
             precision = belief.information(rows) + np.diag(1 / prior)
             slope = (labels - _sigmoids(rows @ belief.mean)) @ rows - (belief.mean - centre) / prior
@@ -54,7 +56,8 @@ class Posterior:
                 break
             while (found := cost(belief.mean + step)) > least:
                 step /= 2
-            belief.mean, least = belief.mean + step, found
+            belief.mean = belief.mean + step
+            least = found
         belief.covariance = np.linalg.inv(precision)
         return belief
 
@@ -89,9 +92,11 @@ class Posterior:
     def update(self, row: Array, label: bool) -> None:
         """Move to the posterior's mode, and take the curvature there."""
         direction = self.covariance.dot(row)  # on short vectors, quicker than @
-        score, variance = float(self.mean.dot(row)), float(row.dot(direction))
+        score = float(self.mean.dot(row))
+        variance = float(row.dot(direction))
         # Solve g = y - σ(s + v g). Fixed-point iteration would swing to and fro when v is large.
-        low, high = label - 1.0, float(label)
+        low = label - 1.0
+        high = float(label)
         for _ in range(20):
             step = (low + high) / 2
             if step < label - sigmoid(score + variance * step):

@@ -27,7 +27,8 @@ class Orders(BlockSpace):
     def __init__(self, game: AppleGame, arguments: Mapping[str, Any], realizable: bool) -> None:
         super().__init__(game, arguments, realizable)
         assert game.table
-        self.table, named = game.table, self.given.get("hypotheses", "stumps")
+        self.table = game.table
+        named = self.given.get("hypotheses", "stumps")
         if not (isinstance(named, str) and FAMILIES[parse_name(named)[0]].needs_table):
             raise InputError(
                 f"a search puts a table's rows in another order, which would change what "
@@ -40,7 +41,8 @@ class Orders(BlockSpace):
 
     def battery(self, rng: np.random.Generator) -> list[Instance]:
         plain = {"kind": "", "column": None, "down": False}
-        good, bad = plain | {"kind": "good "}, plain | {"kind": "bad "}
+        good = plain | {"kind": "good "}
+        bad = plain | {"kind": "bad "}
         patterns: list[list[tuple[float, Block]]] = [[(1, plain)], [(1, good)], [(1, bad)]]
         patterns += [[(share, bad), (1, then)] for share in (0.05, 0.2) for then in (plain, good)]
         patterns += [
@@ -60,19 +62,22 @@ class Orders(BlockSpace):
         return block | {"column": column, "down": bool(rng.integers(2))}
 
     def changes(self, instance: Instance) -> dict[str, Any]:
-        table, rows = self.table, self._rows(instance)
+        table = self.table
+        rows = self._rows(instance)
         columns, spare = (
             tuple(replace(column, values=column.values[rows]) for column in part)
             for part in (table.columns, table.spare)
         )
-        name, labels = f"{table.name} in another order", table.labels[rows]
+        name = f"{table.name} in another order"
+        labels = table.labels[rows]
         data = replace(table, columns=columns, labels=labels, name=name, spare=spare)
         costs = self.game.item_costs
         own = {} if costs is None else {"costs": tuple(costs[rows].T)}
         return {"data": data, "order": "file"} | own
 
     def _rows(self, instance: Instance) -> Array:
-        left, taken = np.random.default_rng(instance["seed"]).permutation(len(self.table)), []
+        left = np.random.default_rng(instance["seed"]).permutation(len(self.table))
+        taken = []
         for block in instance["blocks"]:
             keys = [np.zeros(len(left))]
             if block["column"] is not None:

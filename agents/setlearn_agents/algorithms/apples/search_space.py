@@ -72,7 +72,8 @@ class BlockSpace(AppleSpace):
 
     def blocks(self, *parts: tuple[float, Block]) -> list[Block]:
         """Each lasts until this share of the episode, and for at least one round if it can."""
-        found, start = [], 0
+        found = []
+        start = 0
         for share, block in parts:
             if (stop := min(self.horizon, max(start + 1, round(share * self.horizon)))) > start:
                 found.append(block | {"rounds": stop - start})

@@ -30,7 +30,8 @@ class Streams(BlockSpace):
 
     def __init__(self, game: AppleGame, arguments: Mapping[str, Any], realizable: bool) -> None:
         super().__init__(game, arguments, realizable)
-        self.recipes, self.last = Recipes(game, realizable), game.n_items - 1
+        self.recipes = Recipes(game, realizable)
+        self.last = game.n_items - 1
         self.flips = not (realizable or "noise" in self.given)
 
     def battery(self, rng: np.random.Generator) -> list[Instance]:
@@ -62,7 +63,8 @@ class Streams(BlockSpace):
             super().change(instance, rng)
 
     def vary(self, block: Block, instance: Instance, rng: np.random.Generator) -> Block:
-        low, high = block["low"], block["high"]
+        low = block["low"]
+        high = block["high"]
         how = pick(["one", "one", "shift", "end", "range", "order", "kind", *["flip"] * 2], rng)
         if how == "order":
             return block | {how: pick(ORDERS, rng)}
@@ -76,13 +78,15 @@ class Streams(BlockSpace):
             low, high = rng.integers(self.last + 1, size=2).tolist()
         elif how == "shift":
             step = nudged(low, 0, self.last - high + low, rng) - low
-            low, high = low + step, high + step
+            low = low + step
+            high = high + step
         else:
             low = high = int(rng.integers(self.last + 1))
         return block | {"low": min(low, high), "high": max(low, high)}
 
     def changes(self, instance: Instance) -> dict[str, Any]:
-        target, rng = self.recipes.mask(instance["target"]), np.random.default_rng(instance["seed"])
+        target = self.recipes.mask(instance["target"])
+        rng = np.random.default_rng(instance["seed"])
         blocks = instance["blocks"]
         items = np.concatenate([_items(block, target, rng) for block in blocks])
         flips = np.concatenate([np.full(block["rounds"], block["flip"]) for block in blocks])
@@ -100,7 +104,9 @@ class Streams(BlockSpace):
         return bool(block["order"] == ORDERS[0] or block["low"] == block["high"])
 
     def words(self, block: Block, instance: Instance) -> str:
-        low, high, flip = block["low"], block["high"], block["flip"]
+        low = block["low"]
+        high = block["high"]
+        flip = block["flip"]
         items = _pool(block, self.recipes.mask(instance["target"]))
         among = f"the {block['kind']}items among" if len(items) <= high - low else "items"
         words = (
@@ -125,7 +131,9 @@ def _pool(block: Block, target: Mask) -> Array:
 
 
 def _items(block: Block, target: Mask, rng: np.random.Generator) -> Array:
-    items, rounds, order = _pool(block, target), block["rounds"], block["order"]
+    items = _pool(block, target)
+    rounds = block["rounds"]
+    order = block["order"]
     steps = np.arange(rounds)
     places = steps * len(items) // rounds if order.startswith("sweep") else steps % len(items)
     if order == ORDERS[0]:

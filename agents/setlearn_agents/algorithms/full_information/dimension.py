@@ -9,7 +9,8 @@ from setlearn_gym.dimensions.counting import depth_limit
 from setlearn_gym.dimensions.trees import TreeSearch
 
 _TRIAL_BUDGET = 5_000_000  # about a second
-_TRIAL_HYPOTHESES, _TRIAL_CELLS = 20_000, 2_000_000
+_TRIAL_HYPOTHESES = 20_000
+_TRIAL_CELLS = 2_000_000
 _MAX_KNOWN = 200_000
 
 
@@ -21,7 +22,8 @@ class Dimension:
     """
 
     def __init__(self, spaces: VersionSpaces, search: TreeSearch | None) -> None:
-        self.spaces, self.search = spaces, search
+        self.spaces = spaces
+        self.search = search
         self._known: dict[tuple[int, int | None], int] = {}
 
     def __call__(self, alive: int, width: int | None = None) -> int:

@@ -16,7 +16,8 @@ class _VersionSpaceLearner(Learner):
     """Keeps the hypotheses that fit every label. If noise refutes them all, it predicts 1."""
 
     def _start(self, dimension: Dimension) -> None:
-        self.dimension, self.alive = dimension, dimension.spaces.everyone
+        self.dimension = dimension
+        self.alive = dimension.spaces.everyone
 
     def update(self, item: int, label: bool) -> None:
         self.alive = self.dimension.spaces.split(self.alive, item)[label]

@@ -32,8 +32,10 @@ class EXP4G(Agent):
     _in_round = _skips = False
 
     def start(self) -> None:
-        graph, size = self.task.graph, len(self.task.hypotheses)
-        scale, kind = math.log(size) / self.task.horizon, observability(graph)
+        graph = self.task.graph
+        size = len(self.task.hypotheses)
+        scale = math.log(size) / self.task.horizon
+        kind = observability(graph)
         explored = np.ones(len(graph), dtype=bool)
         if kind == "strong":
             self.gamma = min(math.sqrt(scale / independence_number(graph)) / 2, 0.5)
@@ -50,7 +52,8 @@ class EXP4G(Agent):
         self.losses = np.zeros(size)  # estimated
 
     def act(self, observation: Any) -> int:
-        self._in_round, self._skips = True, False
+        self._in_round = True
+        self._skips = False
         self.advice = self.task.hypotheses[:, observation["item"]]
         weights = np.exp(self.eta * (self.losses.min() - self.losses))
         votes = np.bincount(self.advice, weights / weights.sum(), self.task.n_labels)

@@ -28,7 +28,8 @@ class SetGuard(Guard, SetAgent):
     """It plays the proposals while it `listens`, and from then on its `fallback`."""
 
     # With one kind of draw alone, the rewards do not show the score.
-    feedbacks, refuses = ("random", "both"), EVERY_VARIANT
+    feedbacks = ("random", "both")
+    refuses = EVERY_VARIANT
     fallback: SetAgent
 
     def act(self, observation: Any) -> Any:

@@ -89,7 +89,8 @@ class Guarded(AgentWrapper):
         return MistakeBudget()
 
     def act(self, observation: Any) -> Any:
-        self._in_round, self._asked = True, self._gated or self.guard.listens
+        self._in_round = True
+        self._asked = self._gated or self.guard.listens
         proposal = self.agent.act(self._for_agent(observation)) if self._asked else None
         if self._gated:
             return proposal

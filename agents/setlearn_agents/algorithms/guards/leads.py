@@ -30,7 +30,8 @@ class LeadGuard(AppleGuard):
         super().start()
         size = self.task.hypotheses.size
         self.limit = math.sqrt(self.task.horizon * math.log(size))  # B
-        self.leads, self.round = np.zeros(size), 0
+        self.leads = np.zeros(size)
+        self.round = 0
         self.fallback = EXP4AT()
         self.fallback.reset(self.task, int(self.rng.integers(2**32)))
 

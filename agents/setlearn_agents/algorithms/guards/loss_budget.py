@@ -19,7 +19,9 @@ class LossBudget(SetGuard):
     needs_realizable = True
 
     def start(self) -> None:
-        self.budget, self.lost, self.listens = 3 * math.log(self.task.horizon), 0.0, True
+        self.budget = 3 * math.log(self.task.horizon)
+        self.lost = 0.0
+        self.listens = True
         self.fallback = MinConsistent()
         self.fallback.reset(self.task)
 

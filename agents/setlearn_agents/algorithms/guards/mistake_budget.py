@@ -25,15 +25,18 @@ class MistakeBudget(AppleGuard):
         super().start()
         size = self.task.hypotheses.size
         self.budget = math.ceil(math.log2(size))
-        self.alive, self.counts = np.ones(size, dtype=bool), np.zeros(size, dtype=int)
+        self.alive = np.ones(size, dtype=bool)
+        self.counts = np.zeros(size, dtype=int)
         fallbacks: list[AppleAgent] = [VersionSpace(), Patient()]
         for agent in fallbacks:
             agent.reset(self.task)
         self.fallback = min(fallbacks, key=lambda agent: agent.bound() or 0)
 
     def decide(self, item: int) -> bool:
-        wanted, self.votes = bool(self.proposal), self.task.hypotheses.advice(item)
-        self.falls_back, left = False, self.votes[self.alive]
+        wanted = bool(self.proposal)
+        self.votes = self.task.hypotheses.advice(item)
+        self.falls_back = False
+        left = self.votes[self.alive]
         if left.all() or not left.any():
             return bool(left[0]) if len(left) else wanted  # noise can refute them all
         self.falls_back = self.counts[self.alive & (self.votes != wanted)].max() >= self.budget

@@ -53,7 +53,8 @@ class Shield(AppleGuard):
         return {h: left - (not label) for h, left in self.budgets.items() if votes[h] == label}
 
     def _is_safe(self, item: int, accept: bool) -> bool:
-        is_safe, labels = self._solved()[1].is_safe, (True, False) if accept else (None,)
+        is_safe = self._solved()[1].is_safe
+        labels = (True, False) if accept else (None,)
         return all(is_safe(self._after(item, label), self.rounds_left) for label in labels)
 
     def _solved(self) -> tuple[int, Solver]:

@@ -30,8 +30,11 @@ class ShortfallGuard(SetGuard):
 
     def start(self) -> None:
         self.sizes = np.geomspace(1, self.task.available.sum(), GRID)
-        self.log_likelihoods, self.hits = np.zeros(GRID), np.zeros(self.task.n_items, dtype=int)
-        self.round, self.earned, self.listens = 0, 0.0, True
+        self.log_likelihoods = np.zeros(GRID)
+        self.hits = np.zeros(self.task.n_items, dtype=int)
+        self.round = 0
+        self.earned = 0.0
+        self.listens = True
         self.fallback = APRIL()
         self.fallback.reset(self.task)  # a class that it cannot play is refused now
 
@@ -46,7 +49,8 @@ class ShortfallGuard(SetGuard):
             self.fallback.learn(observation, self.reward_of(observation))
             return
         super().learn(observation, reward)
-        self.round, horizon = self.round + 1, self.task.horizon
+        self.round = self.round + 1
+        horizon = self.task.horizon
         self.earned += self.reward_of(observation)
         due = self.round % math.isqrt(horizon) == 0 and self.round < horizon
         if due and self.shortfall() > 2 * math.sqrt(horizon):
@@ -54,7 +58,8 @@ class ShortfallGuard(SetGuard):
             self.fallback.reset(replace(self.task, horizon=horizon - self.round))
 
     def update(self, feedback: Feedback) -> None:
-        item, found = feedback.recall_item, feedback.label
+        item = feedback.recall_item
+        found = feedback.label
         recalled = item is not None and bool(self._played[item])
         if item is not None:
             self.hits[item] += 1

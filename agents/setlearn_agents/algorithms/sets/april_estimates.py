@@ -11,8 +11,10 @@ class Estimates:
     """The hypotheses left in one run of APRIL at `alpha`, and the draws that rank them."""
 
     def __init__(self, task: SetTask, alpha: float, recall_draws: int) -> None:
-        self.alpha, self.recall_draws = alpha, recall_draws
-        self.candidates, self.sizer = candidates_for(task), TargetSize()
+        self.alpha = alpha
+        self.recall_draws = recall_draws
+        self.candidates = candidates_for(task)
+        self.sizer = TargetSize()
         self.target_size = 0.0  # n̂
         self.best: Vertex | None = None  # at the end of stage 2, if any hypothesis is left
         self.spare_recalls: list[int] = []

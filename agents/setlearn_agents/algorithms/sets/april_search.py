@@ -29,7 +29,8 @@ class APRILSearch(APRIL):
 
     def start(self) -> None:
         super().start()
-        self.low, self.high = self.first_alpha, 1.0
+        self.low = self.first_alpha
+        self.high = 1.0
         self._next_trial()
 
     def _end_screening(self) -> None:

@@ -96,7 +96,8 @@ class SetAgent(Agent):
 
     def act(self, observation: Any) -> Array:
         self._played = np.logical_and(self.play, self.task.available)
-        self._in_round, self.played_instead = True, None
+        self._in_round = True
+        self.played_instead = None
         return self._played.view(np.int8)
 
     def override(self, action: Any) -> None:

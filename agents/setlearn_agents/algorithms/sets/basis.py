@@ -72,7 +72,8 @@ class Basis:
 
     def times(self, weights: Array) -> Array:
         """Every item's row times a vector of weights, or times a matrix."""
-        kept, weights = self._first_rows(), weights.astype(np.float32)
+        kept = self._first_rows()
+        weights = weights.astype(np.float32)
         rest = self._blocks(len(kept), len(self.features))
         return np.concatenate([kept @ weights, *(self._work_out(rows) @ weights for rows in rest)])
 

@@ -34,7 +34,8 @@ def best_set(hypotheses: Mask, posterior: Array) -> Mask:
 class SetBayes(SetAgent):
     """Keep the posterior over the hypotheses, and play the best set for this round alone."""
 
-    feedbacks, refuses = WITH_RECALL, EVERY_VARIANT
+    feedbacks = WITH_RECALL
+    refuses = EVERY_VARIANT
 
     def start(self) -> None:
         check_limit(self.task.n_items, MAX_ITEMS, "bayes sorts for each size of set, but n_items")
@@ -60,6 +61,7 @@ class SetBayes(SetAgent):
     def _weigh(self, weights: Array) -> None:
         # A hypothesis stays possible however unlikely it gets: its probability must not round to 0.
         alive = weights > 0
-        self.members, self.sizes = self.members[alive], self.sizes[alive]
+        self.members = self.members[alive]
+        self.sizes = self.sizes[alive]
         self.posterior: Array = np.maximum(weights[alive] / weights.sum(), 1e-200)
         self.play = best_set(self.members, self.posterior)

@@ -10,7 +10,8 @@ from setlearn_gym import SetTask
 from setlearn_gym.checks import Array
 from setlearn_gym.hypotheses.frontier import Vertex, best_vertex
 
-MAX_LISTED_HYPOTHESES, MAX_LISTED_CELLS = 2048, 4_000_000
+MAX_LISTED_HYPOTHESES = 2048
+MAX_LISTED_CELLS = 4_000_000
 
 Formula = Callable[[Any, Any], Any]  # of a hypothesis's recall r̂ and its size, or of arrays of them
 
@@ -59,7 +60,9 @@ class Listed(Candidates):
 
     def keep(self, least_recall: float, least_density: float) -> None:
         kept = _passes(self.hits / self.draws, self.sizes, least_recall, least_density)
-        self.members, self.sizes, self.hits = self.members[kept], self.sizes[kept], self.hits[kept]
+        self.members = self.members[kept]
+        self.sizes = self.sizes[kept]
+        self.hits = self.hits[kept]
 
     def best(self, score: Formula) -> Vertex | None:
         if not len(self.members):

@@ -22,12 +22,15 @@ class Census(SetAgent):
     weights, every size is a total weight.
     """
 
-    feedbacks, refuses = WITH_RECALL, ("hide_available",)
+    feedbacks = WITH_RECALL
+    refuses = ("hide_available",)
     weights: Array | None = None
 
     def start(self) -> None:
         self.unknown = self.task.available.copy()
-        self.positives, self.seen_once, self.play = self.nothing(), self.nothing(), self.nothing()
+        self.positives = self.nothing()
+        self.seen_once = self.nothing()
+        self.play = self.nothing()
         if (weights := self.task.uneven_weights) is not None:
             self.weights = weights / weights.min()
         else:
@@ -38,7 +41,8 @@ class Census(SetAgent):
         self.recaptures = 0  # E and C, of which C is about E / n
         self.find_sizes: Counter[float] = Counter()  # s: the play's, when it held a new positive
         self.precision_finds = 0  # A
-        self.round, self.next_refit = 0, 0.0
+        self.round = 0
+        self.next_refit = 0.0
 
     def update(self, feedback: Feedback) -> None:
         self.round += 1
@@ -81,7 +85,8 @@ class Census(SetAgent):
             np.fromiter(part, float) for part in (self.find_sizes, self.find_sizes.values())
         )
         ratio = (self.precision_draws + 1) / (self.recall_draws + 1)  # ρ
-        low, high = float(self.known), float(self.known + unknown)
+        low = float(self.known)
+        high = float(self.known + unknown)
         while high - low > 1e-4 * low:
             size = (low + high) / 2
             by_precision = ratio * size / (ratio * size + sizes)  # q
@@ -94,7 +99,8 @@ class Census(SetAgent):
 
     def _base(self) -> Mask:
         sample = np.flatnonzero(self.seen_once)
-        sampled, unknown = len(sample), self._size(self.unknown)  # F and U
+        sampled = len(sample)  # F
+        unknown = self._size(self.unknown)  # U
         if not sampled or not unknown:
             return self.nothing()
         target_size = self._target_size(unknown)
@@ -102,7 +108,8 @@ class Census(SetAgent):
 
         def value(base: Mask) -> float:
             """The score, from a lower bound on the base's share of the unseen positives."""
-            held, extra = int(base[sample].sum()), self._size(base & self.unknown)
+            held = int(base[sample].sum())
+            extra = self._size(base & self.unknown)
             spread = math.sqrt(held * (sampled - held) / sampled + 1)
             hits = self.known + min(extra, unseen * (held + 2 - 2 * spread) / (sampled + 4))
             return float(self.task.value(hits / (self.known + extra), hits / target_size))

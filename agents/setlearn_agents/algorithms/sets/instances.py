@@ -27,7 +27,8 @@ class Targets(SearchSpace):
 
     def __init__(self, game: SetGame, arguments: Mapping[str, Any], realizable: bool) -> None:
         super().__init__(game, arguments, realizable)
-        self.recipes, self.ceiling = Recipes(game, realizable), game.task.horizon
+        self.recipes = Recipes(game, realizable)
+        self.ceiling = game.task.horizon
         self.genes = [] if "available" in self.given else ["available"]
         if not (realizable or "noise" in self.given):
             self.genes += ["inside", "outside"] if self.recipes.fixed is None else ["noise"]
@@ -68,7 +69,8 @@ class Targets(SearchSpace):
         return found | ({"noise": instance["noise"]} if instance["noise"] else {})
 
     def _masks(self, instance: Instance) -> tuple[Mask, Mask]:
-        base, available = self.recipes.mask(instance["base"]), self.game.available
+        base = self.recipes.mask(instance["base"])
+        available = self.game.available
         coins = np.random.default_rng(instance["seed"]).random((2, len(base)))
         target = coins[0] < np.where(base, instance["inside"], instance["outside"])
         if "available" in self.genes:
@@ -77,7 +79,8 @@ class Targets(SearchSpace):
         return target & available, available
 
     def describe(self, instance: Instance) -> str:
-        (target, available), base = self._masks(instance), self.recipes.mask(instance["base"])
+        (target, available) = self._masks(instance)
+        base = self.recipes.mask(instance["base"])
         words = f"The target is {self.recipes.describe(instance['base'])}"
         if gaps := np.count_nonzero(base & available & ~target):
             words += f", less {gaps:,} of its {np.count_nonzero(base & available):,} items"
@@ -92,8 +95,10 @@ class Targets(SearchSpace):
         return words + "."
 
     def sketch(self, game: SetGame, truth: Mask, rounds: Mapping[int, Any]) -> list[Panel]:
-        best, later = game.comparators(truth).members[0], list(rounds.values())[len(rounds) // 2 :]
-        items, axis = np.flatnonzero(game.available), "available items"
+        best = game.comparators(truth).members[0]
+        later = list(rounds.values())[len(rounds) // 2 :]
+        items = np.flatnonzero(game.available)
+        axis = "available items"
         if np.count_nonzero(np.diff(best[items])) > 2:
             items = items[np.argsort(~best[items], kind="stable")]
             axis += ", those of the best hypothesis first"

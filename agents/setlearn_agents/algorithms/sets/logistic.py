@@ -20,7 +20,8 @@ def newton(
     def loss(fit: Array) -> float:
         return float(weights @ np.logaddexp(0, signs * (rows @ fit)) + ridge / 2 * fit @ fit)
 
-    fit, current = start, loss(start)
+    fit = start
+    current = loss(start)
     for _ in range(steps):
         probabilities = sigmoid(rows @ fit)
         gradient = rows.T @ (weights * (probabilities - labels)) + ridge * fit
@@ -29,7 +30,8 @@ def newton(
         )
         for _ in range(20):
             if (trial := loss(fit - step)) <= current:
-                fit, current = fit - step, trial
+                fit = fit - step
+                current = trial
                 break
             step /= 2
     return fit

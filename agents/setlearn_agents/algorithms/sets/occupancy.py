@@ -8,7 +8,8 @@ from setlearn_agents.algorithms.sets.logistic import sigmoid
 from setlearn_agents.algorithms.sets.memory import Memory, block_end, shown
 from setlearn_gym.checks import Array
 
-RIDGE, INTERCEPT_RIDGE = 0.3, 0.5
+RIDGE = 0.3
+INTERCEPT_RIDGE = 0.5
 STEPS = 15  # of L-BFGS, from the last fit
 UNKNOWN_ROWS = 400
 CUT = -1.0
@@ -23,7 +24,8 @@ def misfit(
 
         Σ_1 (ln p - τ) + Σ_0 ln(1 - p) + Σ_-1 ln(1 - p + p e^-τ) + R ln τ
     """
-    w, tau = fit[:-1], np.exp(fit[-1])
+    w = fit[:-1]
+    tau = np.exp(fit[-1])
     logits = rows @ w
     unseen = logits - tau  # the log-odds of an item that no recall draw has shown
     terms = np.where(kinds < 0, np.logaddexp(0, unseen), kinds * unseen) - np.logaddexp(0, logits)
@@ -44,10 +46,12 @@ class Occupancy(SetAgent):
     other on Gaussian bumps around 50 random items. It ignores the hypothesis class.
     """
 
-    feedbacks, refuses = WITH_RECALL, EVERY_VARIANT
+    feedbacks = WITH_RECALL
+    refuses = EVERY_VARIANT
 
     def start(self) -> None:
-        self.basis, self.memory = Basis(self.task, self.rng), Memory(self.task)
+        self.basis = Basis(self.task, self.rng)
+        self.memory = Memory(self.task)
         self.fits = [np.zeros(len(part) + 1) for part in (self.basis.linear, self.basis.bumps)]
         self.round = self.next_refit = self.recall_draws = 0
         self.play = self.task.available.copy()
@@ -67,7 +71,8 @@ class Occupancy(SetAgent):
     def _log_odds(self) -> Array:
         from scipy.optimize import minimize
 
-        memory, basis = self.memory, self.basis
+        memory = self.memory
+        basis = self.basis
         groups = [
             *known_stand_ins(memory, self.rng),
             stand_ins(memory.unknown, UNKNOWN_ROWS, self.rng),

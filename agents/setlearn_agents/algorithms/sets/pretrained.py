@@ -71,7 +71,8 @@ class Pretrained(SetAgent):
         InputError: If both are given, the file cannot be read, or `action` is not four numbers.
     """
 
-    feedbacks, refuses = WITH_RECALL, EVERY_VARIANT
+    feedbacks = WITH_RECALL
+    refuses = EVERY_VARIANT
 
     def __init__(
         self,
@@ -80,7 +81,8 @@ class Pretrained(SetAgent):
     ) -> None:
         if action is None:
             self.policy = Network.read(SHIPPED if weights is None else weights)
-            self.trained_beforehand, self.training_steps = True, self.policy.steps
+            self.trained_beforehand = True
+            self.training_steps = self.policy.steps
             return
         if weights is not None:
             raise InputError("pretrained takes weights or a fixed action, not both")

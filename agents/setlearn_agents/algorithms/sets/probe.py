@@ -13,7 +13,8 @@ class Probe(SetAgent):
     feedbacks = ("random", "both", "precision")
 
     def start(self) -> None:
-        self.unknown, self.positives = self.task.available.copy(), self.nothing()
+        self.unknown = self.task.available.copy()
+        self.positives = self.nothing()
         self._choose()
 
     def update(self, feedback: Feedback) -> None:

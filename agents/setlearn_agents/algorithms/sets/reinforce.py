@@ -31,8 +31,10 @@ class Reinforce(SetAgent):
 
     def start(self) -> None:
         self.basis = Basis(self.task, self.rng)
-        self.weights, self.offsets = np.zeros(self.basis.size), np.zeros(self.task.n_items)
-        self.precision_hits, self.precision_draws = 0.5, 1
+        self.weights = np.zeros(self.basis.size)
+        self.offsets = np.zeros(self.task.n_items)
+        self.precision_hits = 0.5
+        self.precision_draws = 1
         self._draw()
 
     def update(self, feedback: Feedback) -> None:

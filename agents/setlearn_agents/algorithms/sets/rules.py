@@ -31,7 +31,8 @@ class RuleActions(gym.Wrapper[Any, Any, Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        self._memory, self._direction = Memory(self._task), np.zeros(self._basis.size)
+        self._memory = Memory(self._task)
+        self._direction = np.zeros(self._basis.size)
         return super().reset(seed=seed, options=options)
 
     def step(self, action: Any) -> Step:

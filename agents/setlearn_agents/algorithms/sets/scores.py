@@ -11,10 +11,13 @@ from setlearn_agents.algorithms.sets.memory import Memory, block_end, shown
 from setlearn_gym import SetTask
 from setlearn_gym.checks import Array, Mask, as_array, wrong
 
-N_ACTIONS, MAX_ACTION = 4, 5.0
-N_OBSERVED, MAX_OBSERVED = 10, 3.0
+N_ACTIONS = 4
+MAX_ACTION = 5.0
+N_OBSERVED = 10
+MAX_OBSERVED = 3.0
 REMEMBERED = 5.0
-RIDGE, MAX_LOGIT = 0.2, 6.0
+RIDGE = 0.2
+MAX_LOGIT = 6.0
 BACKGROUND_ROWS = 400
 DECAY = 0.7
 
@@ -36,18 +39,22 @@ class Scores:
     """
 
     def __init__(self, task: SetTask, rng: np.random.Generator) -> None:
-        self.task, self.rng = task, rng
-        self.basis, self.memory = Basis(task, rng), Memory(task)
+        self.task = task
+        self.rng = rng
+        self.basis = Basis(task, rng)
+        self.memory = Memory(task)
         self.fits = np.zeros((self.basis.size, 2))
         self.logits = np.zeros((task.n_items, 2), dtype=np.float32)
         self.play: Mask = np.zeros(task.n_items, dtype=bool)
         self.round = self.last_round = 0
         self.exposure = self.recaptures = 0  # as in `Census`
-        self.hits, self.draws = [0.0, 0.0], [0.0, 0.0]  # on new items: precision, and recall
+        self.hits = [0.0, 0.0]  # on new items: precision, and recall
+        self.draws = [0.0, 0.0]
 
     def observe(self) -> Array:
         """Fit again, and sum up the episode so far in ten numbers, most of them in [-1, 1]."""
-        memory, n = self.memory, np.count_nonzero(self.task.available)
+        memory = self.memory
+        n = np.count_nonzero(self.task.available)
         if memory.found:
             self._refit()
         unknown = self.logits[memory.unknown]
@@ -96,7 +103,8 @@ class Scores:
 
     def _refit(self) -> None:
         """The known positives, against the known negatives and random rows that weigh as much."""
-        memory, basis = self.memory, self.basis
+        memory = self.memory
+        basis = self.basis
         background, _ = stand_ins(self.task.available, BACKGROUND_ROWS, self.rng)
         groups = [*known_stand_ins(memory, self.rng), (background, memory.found / len(background))]
         rows, labels, weights = basis.sample(groups, (1, 0, 0))

@@ -39,9 +39,11 @@ class SOAReduction(SetAgent):
 
     def update(self, feedback: Feedback) -> None:
         if feedback.precision_item is not None and not feedback.label:
-            item, label = feedback.precision_item, False
+            item = feedback.precision_item
+            label = False
         elif feedback.recall_item is not None:
-            item, label = feedback.recall_item, True
+            item = feedback.recall_item
+            label = True
         else:
             return
         if item not in self.taught or self.play[item] != label:

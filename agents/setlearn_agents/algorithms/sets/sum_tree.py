@@ -29,7 +29,8 @@ class SumTree:
         return self._sums[1]
 
     def set(self, index: int, weight: float) -> None:
-        sums, node = self._sums, self._leaves + index
+        sums = self._sums
+        node = self._leaves + index
         sums[node] = weight
         while node > 1:
             weight += sums[node ^ 1]
@@ -38,7 +39,10 @@ class SumTree:
 
     def draw(self, roll: float) -> tuple[int, float]:
         """The index at this share of the total weight, and its own share."""
-        sums, leaves, node, point = self._sums, self._leaves, 1, roll * self._sums[1]
+        sums = self._sums
+        leaves = self._leaves
+        node = 1
+        point = roll * self._sums[1]
         while node < leaves:
             node *= 2
             if point >= sums[node] and sums[node + 1]:  # rounding must not lead to a weight of 0

@@ -49,12 +49,14 @@ class Solver:
             return True
         if max(budgets) >= rounds:  # those cannot run out
             places = tuple([at for at, left in enumerate(budgets) if left < rounds])
-            space, budgets = self._part(space, places), tuple([budgets[at] for at in places])
+            space = self._part(space, places)
+            budgets = tuple([budgets[at] for at in places])
         known = space.known.get(budgets) or space.known.setdefault(budgets, [0, math.inf])
         if not known[0] < rounds < known[1]:
             return rounds <= known[0]
 
-        safe, later = self._safe, rounds - 1
+        safe = self._safe
+        later = rounds - 1
         for votes, good, ones, bad, zeros in space.splits or self._split(space):
             self._spend(16 + len(budgets))
             if not (
@@ -100,7 +102,9 @@ class Solver:
 @lru_cache(maxsize=4)  # a study plays one game on many seeds
 def solve(columns: tuple[Votes, ...], horizon: int) -> tuple[int, Solver] | None:
     """The least budget that is safe for all, and the solver that found it; None past the limits."""
-    solver, size, value = Solver(columns), len(columns[0]), 0
+    solver = Solver(columns)
+    size = len(columns[0])
+    value = 0
     solver.work_left = MAX_WORK
     try:
         while not solver.is_safe(dict.fromkeys(range(size), value), horizon):

@@ -39,7 +39,8 @@ def randomized_value(columns: tuple[Votes, ...], horizon: int) -> float:
     # For each prefix: the variables that add up to each version space's probability, and each u.
     prefixes = [({everyone: [one]}, dict.fromkeys(everyone, value))]
     for left in reversed(range(horizon if items else 0)):
-        before, prefixes = prefixes, []
+        before = prefixes
+        prefixes = []
         for spaces, worst in before:
             for good in items:
                 after: dict[Survivors, list[int]] = defaultdict(list)
@@ -49,7 +50,8 @@ def randomized_value(columns: tuple[Votes, ...], horizon: int) -> float:
                     if space <= good or not space & good:  # it knows the label
                         after[space] += parts
                         continue
-                    accept, discard = variable(), variable()
+                    accept = variable()
+                    discard = variable()
                     flows.append(dict.fromkeys(parts, -1.0) | {accept: 1, discard: 1})
                     after[space & good].append(accept)
                     after[space - good].append(accept)

@@ -12,13 +12,15 @@ from setlearn_agents.algorithms.users.multinomials import fit_mixture, posterior
 from setlearn_gym import SetTask
 from setlearn_gym.checks import Array, Mask, whole_number
 
-FIRST_FIT, GROWTH = 50, 1.1
+FIRST_FIT = 50
+GROWTH = 1.1
 
 
 def best_prefix(task: SetTask, probabilities: Array) -> Mask:
     """The likeliest items, as many as score best when expected counts stand for the true ones."""
     order = np.argsort(-probabilities, kind="stable")
-    hits, play = probabilities[order].cumsum(), np.zeros(len(probabilities), dtype=bool)
+    hits = probabilities[order].cumsum()
+    play = np.zeros(len(probabilities), dtype=bool)
     if hits[-1]:
         values = task.value(hits / np.arange(1, len(hits) + 1), hits / hits[-1])
         play[order[: values.argmax() + 1]] = values.max() > task.value(1.0, 0.0)

@@ -6,7 +6,9 @@ import numpy as np
 
 from setlearn_gym.checks import Array
 
-STARTS, STEPS, SMOOTHING = 4, 25, 0.02
+STARTS = 4
+STEPS = 25
+SMOOTHING = 0.02
 PULLS = (0.0, 0.1, 0.3, 1.0, 3.0)  # in counts for each item
 
 
@@ -29,7 +31,8 @@ def fit_mixture(counts: Any, components: int, rng: np.random.Generator) -> Fit:
     Where users fall into no clear kinds, components only learn noise. So they can be pulled towards
     the items' overall popularity, and the pull is kept that best predicts a user who is left out.
     """
-    by_item, (n_users, n_items) = counts.T.tocsr(), counts.shape
+    by_item = counts.T.tocsr()
+    (n_users, n_items) = counts.shape
     popularity = (by_item.sum(axis=1)[:, None] + 1) * n_items / (counts.nnz + n_items)
 
     def fitted(belongs: Array, pull: float) -> Fit:

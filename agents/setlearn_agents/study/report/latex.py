@@ -78,7 +78,8 @@ def _table(section: Section) -> list[dict[str, str]]:
 
 def _cells(section: Section, row: Runs, wins: bool) -> dict[str, str]:
     """By column. A metric's title ends in a space, so that it can be none of the others."""
-    worst, show = section.worst_of(row), section.figure
+    worst = section.worst_of(row)
+    show = section.figure
     return {
         "Agent": escape(row.agent.name) + (r"$^\dagger$" if row.is_pretrained else ""),
         "Regret": _number(show, row.regret, bold=wins),

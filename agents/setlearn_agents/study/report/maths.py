@@ -21,7 +21,8 @@ def pieces(label: str) -> list[tuple[str, bool]]:
     >>> pieces(r"a $\eta=0.1$ for $5 or $\input{x}$")
     [('a ', False), ('\\eta=0.1', True), (' for $5 or $\\input{x}$', False)]
     """
-    found, start = [], 0
+    found = []
+    start = 0
     for span in _SPAN.finditer(label):
         if _is_formula(span[1]):
             found += [(label[start : span.start()], False), (span[1], True)]
@@ -46,7 +47,8 @@ def _is_formula(text: str) -> bool:
     """Only harmless commands, in a form that both LaTeX and Matplotlib set."""
     from matplotlib.mathtext import MathTextParser
 
-    commands, rest = re.findall(r"\\([A-Za-z]+)", text), re.sub(r"\\[A-Za-z]+", "", text)
+    commands = re.findall(r"\\([A-Za-z]+)", text)
+    rest = re.sub(r"\\[A-Za-z]+", "", text)
     if len(text) > 200 or "^^" in text or not ({*commands} <= _COMMANDS and _PLAIN.fullmatch(rest)):
         return False
     try:

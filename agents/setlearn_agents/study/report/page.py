@@ -95,7 +95,8 @@ def _sweeps(sections: list[Section], styles: Styles) -> Iterator[str]:
 
 
 def _section(section: Section, styles: Styles | None) -> Iterator[str]:
-    environment, costs = section.environment, cost_report(section)
+    environment = section.environment
+    costs = cost_report(section)
     if costs and costs.has_money:
         yield from cost_report_html(costs, styles)
         yield tag("h3", "Regret")

@@ -29,7 +29,8 @@ _LETTERS = 46  # in a line of the legend or the title
 
 def regret_pdf(sections: list[Section]) -> bytes:
     """A page for each environment, and then one for each sweep."""
-    file, styles = io.BytesIO(), _in_grey(sections)
+    file = io.BytesIO()
+    styles = _in_grey(sections)
     about = {"Creator": CREATOR, "CreationDate": None}
     with styled(_SMALL), PdfPages(file, metadata=about) as pages:
         for section in sections:
@@ -58,7 +59,8 @@ def plot(sections: list[Section], chosen: list[Section], given: Any) -> Any:
     if given is None and len(chosen) > 2 * MAX_PANELS:
         raise InputError(f"{len(chosen):,} environments are too many; choose one with environment=")
     with styled(_SMALL if given is None else {}):
-        panels, styles = _new_axes(chosen) if given is None else np.ravel(given), _in_grey(sections)
+        panels = _new_axes(chosen) if given is None else np.ravel(given)
+        styles = _in_grey(sections)
         for axes, section in zip(panels, chosen, strict=False):
             _panel(axes, section, styles, titled=len(chosen) > 1, below=given is None)
     return panels[0] if len(chosen) == 1 else np.array(panels[: len(chosen)])

@@ -59,7 +59,8 @@ def regret_picture(
 
 
 def _curves(axes: Axes, section: Section, styles: Styles, named: bool) -> None:
-    environment, rows = section.environment, section.rows[:MAX_LINES]
+    environment = section.environment
+    rows = section.rows[:MAX_LINES]
     parts = [environment.name] if named else []
     if environment.name == environment.source and rows and (kind := rows[0].results[0].hypotheses):
         data = environment.arguments.get("data")
@@ -82,8 +83,10 @@ def draw_curves(axes: Axes, section: Section, styles: Styles) -> list[Any]:
     lines: list[Any] = []
     extremes = [0.0]
     for row in section.rows[:MAX_LINES]:
-        rounds, (mean, band) = row.results[0].rounds, row.band
-        look, marks = styles[row.agent.name], (0.1 + len(lines) % 5 / 40, 0.2)
+        rounds = row.results[0].rounds
+        (mean, band) = row.band
+        look = styles[row.agent.name]
+        marks = (0.1 + len(lines) % 5 / 40, 0.2)
         lines += axes.plot(rounds, mean, markevery=marks, label=plain(row.agent.name), **look)
         # A beaten baseline has no band and may run off the top, or it would drown the learners.
         if not row.is_baseline or row is section.rows[0]:
@@ -92,7 +95,8 @@ def draw_curves(axes: Axes, section: Section, styles: Styles) -> list[Any]:
             )
             extremes += [(mean - band).min(), (mean + band).max()]
         axes.set_xlim(0, rounds[-1])
-    low, high = min(extremes), max(extremes) if any(extremes) else 1
+    low = min(extremes)
+    high = max(extremes) if any(extremes) else 1
     axes.set_ylim(low - 0.04 * (high - low), high + 0.1 * (high - low))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(IN_FULL)
@@ -117,7 +121,8 @@ def sweep_picture(sweep: Sweep, styles: Styles, kind: str = "png") -> bytes:
 def draw_sweep(axes: Axes, sweep: Sweep, styles: Styles) -> list[tuple[Any, str]]:
     """The lines and their labels. An axis is logarithmic unless a value is not positive."""
     axes.set(xlabel=sweep.argument, ylabel="mean regret")
-    lines, entries = dict(list(sweep.lines.items())[:MAX_LINES]), []
+    lines = dict(list(sweep.lines.items())[:MAX_LINES])
+    entries = []
     for index, (agent, points) in enumerate(lines.items()):
         values = sorted(points)
         means = [points[value].regret.mean for value in values]

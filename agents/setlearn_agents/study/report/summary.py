@@ -124,7 +124,8 @@ class Section:
         return [list(line) for line in zip(["agent", *names], *chain(*groups), strict=True)]
 
     def _regrets(self) -> Iterator[list[str]]:
-        rows, show = self.rows, self.figure
+        rows = self.rows
+        show = self.figure
         yield ["mean regret", *(show(row.regret.mean) for row in rows)]
         yield ["95% interval", *(show.interval(row.regret) for row in rows)]
         if baseline := self.bayes_optimal:
@@ -150,7 +151,8 @@ class Section:
 
     def remark(self, row: Runs) -> str:
         """What a reader of this row must know."""
-        first, bound = row.results[0], row.bound
+        first = row.results[0]
+        bound = row.bound
         remarks = list(dict.fromkeys(note for result in row.results for note in result.notes))
         if row.failed:
             remarks.append("its figures leave out the seeds on which it failed, so it cannot win")
@@ -184,7 +186,8 @@ class Section:
     def _worst_notes(self) -> Iterator[str]:
         yield self.on_worst()
         for row in self.rows:
-            name, found = row.agent.name, self.worst_of(row)
+            name = row.agent.name
+            found = self.worst_of(row)
             if found.remark:
                 yield f"{name} has no worst case, since {found.remark}."
             elif found.bound is None and row.bound is not None:
@@ -204,7 +207,8 @@ class Section:
         constants = [row for row in self.contenders if row.kind == CONSTANT]
         learners = [r for r in self.contenders if not r.is_baseline and r is not self.bayes_optimal]
         if constants and learners:
-            name, lead = constants[0].agent.name, self.difference(constants[0], learners[0])
+            name = constants[0].agent.name
+            lead = self.difference(constants[0], learners[0])
             if lead.mean <= 0:
                 yield f"No learner beat the constant policy {name}."
             elif lead.low <= 0 or lead.agree:
@@ -212,7 +216,8 @@ class Section:
         if self.worst:
             yield from self._worst_notes()
         for agent, failed in self.failures:
-            first, runs = failed[0], counted(len(failed), "run")
+            first = failed[0]
+            runs = counted(len(failed), "run")
             yield f"{agent.name} failed in {runs}. Seed {first.seed}: {first.error}"
 
     def differences(self, most: int = 10) -> list[list[str]]:

@@ -27,7 +27,8 @@ class Sweep:
 
         To first order it is a weighted sum of the mean regrets, which gives its interval.
         """
-        values, rows = list(self.lines[agent]), list(self.lines[agent].values())
+        values = list(self.lines[agent])
+        rows = list(self.lines[agent].values())
         seeds = common_seeds(rows)
         tables = [row.table(seeds) for row in rows]
         means = [float(table.mean()) for table in tables if seeds]

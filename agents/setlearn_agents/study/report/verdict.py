@@ -48,9 +48,11 @@ class Verdict:
         return self.section.figure.with_half_width(leads[0]) if leads else ""
 
     def __str__(self) -> str:
-        best, section = self.best, self.section
+        best = self.best
+        section = self.section
         name = best.agent.name + (" (trained beforehand)" if best.is_pretrained else "")
-        regret, seeds = f"a mean regret of {section.figure(best.mean())}", len(best.seeds)
+        regret = f"a mean regret of {section.figure(best.mean())}"
+        seeds = len(best.seeds)
         if (costs := cost_report(section)) and costs.has_money:
             lost = section.figure(best.mean() + best.mean("best_score"))
             regret = f"a loss of {lost} in money and {regret}"
@@ -85,7 +87,8 @@ class Verdict:
                     "significant."
                 )
         if (baseline := section.bayes_optimal) and baseline is not best:
-            name, mean = baseline.agent.name, section.figure(baseline.mean())
+            name = baseline.agent.name
+            mean = section.figure(baseline.mean())
             optimal = "" if NO_PRIOR in baseline.results[0].notes else "Bayes-optimal "
             words.append(f"The {optimal}baseline, {name}, has a mean regret of {mean}.")
         if failed := [agent.name for agent, _ in section.failures]:

@@ -72,7 +72,8 @@ def _against_mean(section: Section, worst: Worst, styles: Styles) -> bytes:
             label = f"{shortened(runs.agent.name)}: {section.figure(row.regret)}"
             entries.append((point[0], label))
             if row.bound is not None and row.bound <= 3 * top:
-                mean, colour = runs.mean(), look["color"]
+                mean = runs.mean()
+                colour = look["color"]
                 axes.plot([mean, mean], [row.regret, row.bound], ":", color=colour)
                 axes.plot(mean, row.bound, "_", color=colour, markersize=14)
         if any(row.bound is not None and row.bound <= 3 * top for _, row in pairs):
@@ -100,7 +101,8 @@ def _panel(axes: Axes, panel: dict[str, Any]) -> None:
     entries = []
     for at, (name, (xs, ys)) in enumerate(panel["series"].items()):
         if panel["joined"]:
-            (dashes, width, alpha), colour = _LINES[at % len(_LINES)], COLOURS[at % len(COLOURS)]
+            (dashes, width, alpha) = _LINES[at % len(_LINES)]
+            colour = COLOURS[at % len(COLOURS)]
             (line,) = axes.plot(xs, ys, dashes, color=colour, lw=width, alpha=alpha, ds="steps-mid")
         else:
             colour, marker, size = _POINTS[at % len(_POINTS)]

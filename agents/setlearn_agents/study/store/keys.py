@@ -28,7 +28,8 @@ class Key:
     def __init__(self, value: object) -> None:
         self.own: set[str] = set()
         self.libraries: set[str] = set()
-        self.doubt, self._has_objects = "", False
+        self.doubt = ""
+        self._has_objects = False
         text = json.dumps(value, sort_keys=True, default=self._stand_in)
         self._hash = hashlib.sha256(text.encode()).hexdigest()[:32]
         self.text = _settled.get(self._hash, self._hash)

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 # The kinds of agent, as they are stored and as runs.csv has them.
-ONLINE, CONSTANT, PRETRAINED = "online", "constant", "trained beforehand"
+ONLINE = "online"
+CONSTANT = "constant"
+PRETRAINED = "trained beforehand"
 BAYES_OPTIMAL = "yardstick"
 NO_PRIOR = "its prior does not hold here, so it is not Bayes-optimal"  # a note on such a run
 

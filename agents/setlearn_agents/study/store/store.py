@@ -94,7 +94,8 @@ class Store:
     @contextmanager
     def watch(self) -> Iterator[bool]:
         """Yields whether an earlier process died inside this block, or another is still in it."""
-        mark, new = self.folder / ".playing", not self.folder.exists()
+        mark = self.folder / ".playing"
+        new = not self.folder.exists()
         before = mark.exists()
         write_atomically(mark, b"")
         try:
