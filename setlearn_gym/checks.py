@@ -140,7 +140,8 @@ def indices(name: str, value: object, shape: tuple[int, ...], count: int) -> Arr
 def item_indices(name: str, array: Array, n_items: int) -> Array:
     if array.size and array.dtype.kind not in "iu":
         raise wrong(name, array, "whole numbers")
-    if (outside := (array < 0) | (array >= n_items)).any():
+    outside = (array < 0) | (array >= n_items)
+    if outside.any():
         raise InputError(
             f"{name} holds the item {array[outside][0]}, but the items are 0..{n_items - 1}"
         )

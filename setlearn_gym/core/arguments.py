@@ -58,7 +58,8 @@ def takes(method: Callable[P, Any]) -> Callable[[Any], Callable[Concatenate[Any,
     """Make the `**arguments` of an `__init__` those of a method of `Arguments`, and no others."""
 
     def decorate(init: Any) -> Any:
-        *named, _ = (signature := inspect.signature(init)).parameters.values()
+        signature = inspect.signature(init)
+        *named, _ = signature.parameters.values()
         taken = {each.name: each for each in named}
         sources = (method, method.__self__.game)  # type: ignore[attr-defined]
         for source in sources:
@@ -68,7 +69,8 @@ def takes(method: Callable[P, Any]) -> Callable[[Any], Callable[Concatenate[Any,
 
         @wraps(init)
         def checked(*positional: Any, **arguments: Any) -> None:
-            if unknown := [name for name in arguments if name not in taken]:
+            unknown = [name for name in arguments if name not in taken]
+            if unknown:
                 message = f"got an unexpected keyword argument {unknown[0]!r}"
                 raise TypeError(f"{init.__qualname__}() {message}")
             init(*positional, **arguments)

@@ -149,7 +149,8 @@ def read_weights(weights: object, n_items: int) -> Array | None:
     array = as_array("weights", weights, expected).astype(float)
     if array.shape != (n_items,):
         raise wrong("weights", weights, expected)
-    if len(bad := np.flatnonzero(~(np.isfinite(array) & (array > 0)))):
+    bad = np.flatnonzero(~(np.isfinite(array) & (array > 0)))
+    if len(bad):
         raise wrong(f"weights[{bad[0]}]", array[bad[0]], "a positive number")
     if (array / array.max()).sum() > MAX_WEIGHT_SPAN * (array.min() / array.max()):
         raise LimitError(

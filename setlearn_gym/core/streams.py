@@ -38,7 +38,8 @@ class Stream:
             )
             return items, labels
         pairs = [self._pair(self._source(rng, rounds)) for _ in range(copies)]
-        if wrong_lengths := {len(items) for items, _ in pairs} - {rounds}:
+        wrong_lengths = {len(items) for items, _ in pairs} - {rounds}
+        if wrong_lengths:
             raise InputError(
                 f"stream returned {min(wrong_lengths):,} items, but the horizon is {rounds:,}"
             )

@@ -65,7 +65,8 @@ def _contents(truth: Any) -> list[Part] | None:
     parts = truth if isinstance(truth, tuple) else (truth,)
     if all(map(_is_plain, parts)):  # as most truths are, and several times quicker
         return [*map(_part, parts)]
-    pickler = _Pickler(file := io.BytesIO())
+    file = io.BytesIO()
+    pickler = _Pickler(file)
     pickler.fast = True  # no record of which equal parts are one object
     try:
         pickler.dump(truth)

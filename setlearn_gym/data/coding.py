@@ -112,14 +112,16 @@ class NumberCoding:
     def numbers(self, column: Any, decimal: str | None = None) -> Array:
         """Each row's number, or NaN. `column` may be `Cells`."""
         if not isinstance(column, Cells):
-            if (values := plain_numbers(column)) is not None:
+            values = plain_numbers(column)
+            if values is not None:
                 return values
             column = Cells(column)
         blanks = set(self.blanks)
         wanted = column.rows * [word not in blanks for word in column.keys]
         unit = self.unit or None
         values, _ = column.numbers(column.better_mark(decimal or self.decimal, wanted, unit), unit)
-        if len(strays := np.flatnonzero(np.isnan(values) & (wanted > 0))):
+        strays = np.flatnonzero(np.isnan(values) & (wanted > 0))
+        if len(strays):
             words = listing((tidy(column.distinct[index]) for index in strays), most=3)
             raise InputError(f"the column {self.name!r} is numeric, but holds {words}")
         values[wanted == 0] = np.nan

@@ -127,7 +127,8 @@ def _numbers_or_categories(name: str, column: Any, cells: Cells, mark: str) -> E
         raise _amount_or_name(
             name, next((word for word in typed if word[-1].isalpha()), letters[0])
         )
-    if clash := cells.percent_clash(mark):
+    clash = cells.percent_clash(mark)
+    if clash:
         raise InputError(
             f"the column {name!r} has {clash}, which seem to be on two scales; write them all "
             f"in one way, or to take each number as it is typed, give {type_option(name, 'number')}"
@@ -159,10 +160,12 @@ def _amounts(name: str, cells: Cells, mark: str) -> Encoded:
         )
     coding = NumberCoding(name, mark, unit, tuple(sorted(set(cells.keys[strays]))))
     encoded = _numbers(coding, coding.numbers(cells))
-    if example := next((word for word in typed if re.search(r"[^-+.,\deE]", word)), None):
+    example = next((word for word in typed if re.search(r"[^-+.,\deE]", word)), None)
+    if example:
         shown = f"{example!r} is read as {typed[example]:,.12g}"
         encoded.remark = "; ".join(filter(None, [shown, encoded.remark]))
-    if count := cells.rows[strays].sum():
+    count = cells.rows[strays].sum()
+    if count:
         words = _listed(cells, strays)
         verb = "counts" if count == 1 else "count"
         encoded.warning = f"is numeric, so {counted(count, 'cell')} with {words} {verb} as empty"
@@ -186,7 +189,8 @@ def _numbers(coding: NumberCoding, values: Array) -> Encoded:
     encoded = Encoded(coding, coding.parts(values))
     if empty:
         encoded.remark = f"{empty:,} empty, filled with the median and flagged"
-    if infinite := np.isinf(values).sum():
+    infinite = np.isinf(values).sum()
+    if infinite:
         encoded.warning = f"has {counted(infinite, 'infinite value')}, taken as empty"
     return encoded
 
@@ -223,7 +227,8 @@ def _categories(name: str, column: Any, cells: Cells, declared: bool = False) ->
     if len(counts) > MAX_LEVELS:
         levels.append(OTHER)
         remark += f", of which all but the {MAX_LEVELS} commonest share a level"
-    if empty := len(cells.codes) - counts.total():
+    empty = len(cells.codes) - counts.total()
+    if empty:
         levels.append(EMPTY)
         remark += f", {empty:,} empty and flagged"
     coding = LevelCoding(name, tuple(levels))

@@ -157,7 +157,8 @@ def _without_side_notes(frame: Any) -> Any:
     last = max((place for place, name in enumerate(frame.columns) if tidy(name)), default=-1)
     used = [filled(frame.iloc[:, [place]]).any() for place in range(last + 1, frame.shape[1])]
     end = [*used, False].index(False)
-    if not (beside := int(sum(used[end:]))):
+    beside = int(sum(used[end:]))
+    if not beside:
         return frame
     return set_origin(frame.iloc[:, : last + 1 + end], beside=beside)
 

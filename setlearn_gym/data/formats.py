@@ -42,12 +42,14 @@ def opened(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
             if len(names) != 1:
                 found = listing(names) or "none"
                 raise InputError(f"a zip must hold one table, but has {found}; unpack yours")
-            check_unpacked(archive.getinfo(name := names[0]).file_size)
+            name = names[0]
+            check_unpacked(archive.getinfo(name).file_size)
             file = stack.enter_context(archive.open(name))
         elif kind in _PACKED:
             name = path.stem
             file = stack.enter_context(_PACKED[kind](file))
-        if (kind := Path(name).suffix.lower()) in (".zip", ".json", ".7z", ".tar", *_PACKED):
+        kind = Path(name).suffix.lower()
+        if kind in (".zip", ".json", ".7z", ".tar", *_PACKED):
             raise InputError(f"{name} is not read; save the table as CSV, Parquet or xlsx")
         yield kind, file
 

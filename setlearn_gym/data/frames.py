@@ -84,7 +84,8 @@ def read_frame(
     labels, labelled, meaning = label_coding.read(frame.iloc[:, target])
     rows = labelled | partial
     warnings += _without_label(frame[~rows], target, label_coding, len(frame))
-    if beside := origin(frame).beside:
+    beside = origin(frame).beside
+    if beside:
         warnings.append(
             f"notes beside the table, in {counted(beside, 'unnamed column')}, are left out"
         )
@@ -150,7 +151,8 @@ def _kinds(frame: Any, types: object, no_features: set[int]) -> dict[int, str]:
     names = column_names(frame)
     kinds = {find_column("a date", name, names): DATE for name in origin(frame).dates}
     for name, kind in read_types(types).items():
-        if (index := find_column("a column of types", name, names)) in no_features:
+        index = find_column("a column of types", name, names)
+        if index in no_features:
             raise InputError(f"types names {name!r}, but that is the label, or is dropped")
         kinds[index] = kind
     wide = len(names) + (COMPONENTS - 1) * [*kinds.values()].count("text")
@@ -173,10 +175,13 @@ def _kind(encoded: Encoded) -> str:
 
 
 def _origin(frame: Any) -> list[str]:
-    notes = [f"sheet: {sheet}"] if (sheet := origin(frame).sheet) else []
-    if title := origin(frame).title:
+    sheet = origin(frame).sheet
+    notes = [f"sheet: {sheet}"] if sheet else []
+    title = origin(frame).title
+    if title:
         notes.append(f"title: {counted(title, 'line')} above the table, left out")
-    if names := [str(name) for name in frame.index.names if name]:
+    names = [str(name) for name in frame.index.names if name]
+    if names:
         notes.append(f"index: {', '.join(names)} (a stored index, left out)")
     return notes
 

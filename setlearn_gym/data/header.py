@@ -95,7 +95,8 @@ def _is_table_case(row: Row, fitting: list[bool], label: str) -> bool:
 
 def fits(cell: object, column: Sequence[object]) -> bool:
     """Whether the column holds this value too, or numbers on both sides of it."""
-    if math.isnan(value := number(cell)):
+    value = number(cell)
+    if math.isnan(value):
         return key(cell) != "" and key(cell) in map(key, column)
     numbers = [*map(number, column)]
     return any(other <= value for other in numbers) and any(other >= value for other in numbers)

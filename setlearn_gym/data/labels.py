@@ -140,7 +140,8 @@ class LabelCoding:
 
 def _check_apart(sides: dict[str, set[str]]) -> None:
     for first, second in combinations(sides, 2):
-        if both := sides[first] & sides[second]:
+        both = sides[first] & sides[second]
+        if both:
             raise InputError(f"{min(both)!r} is both {first} and {second}")
 
 

@@ -42,7 +42,8 @@ def parse_matrix(file: IO[str]) -> Mask:
         if len(row) <= columns[-1] or any(map(key, row[len(columns) + skipped :])):
             raise InputError(f"row {place + 1} does not have {len(columns)} items, as others do")
         for column in columns:
-            if (bit := _bit(row[column])) is None:
+            bit = _bit(row[column])
+            if bit is None:
                 found = tidy(row[column])
                 raise InputError(f"row {place + 1}, column {column + 1} is {found!r}, not 0 or 1")
             cells.append(bit)

@@ -20,7 +20,8 @@ def only_cases(frame: Any, label: int | None) -> tuple[Any, list[str]]:
     """The frame without such rows, and a warning for each kind. `label` is its column's place."""
     warnings = []
     for find, what in ((_headers, "that repeat the header"), (_totals, "of totals")):
-        if (found := find(frame, label)).any():
+        found = find(frame, label)
+        if found.any():
             warnings.append(left_out(frame.index[found], what))
             frame = frame[~found].infer_objects()
     if label is not None and (found := _notes(frame, label)).any():
@@ -127,10 +128,12 @@ def _sums(frame: Any, rows: Any, agreeing: float = 1.0) -> Mask:
     hits, held = np.zeros((2, len(rows)))
     for index, kind in enumerate(frame.dtypes):
         column = frame.iloc[:, index]
-        if (values := plain_numbers(column)) is None:
+        values = plain_numbers(column)
+        if values is None:
             if kind.kind != "O" or all(math.isnan(number(cell)) for cell in column.iloc[rows[:99]]):
                 continue
-            values = (cells := Cells(column)).numbers(origin(frame).decimal or ".")[0]
+            cells = Cells(column)
+            values = cells.numbers(origin(frame).decimal or ".")[0]
             values = values[cells.codes]
         own = values[rows]
         values = np.nan_to_num(values, posinf=0, neginf=0)

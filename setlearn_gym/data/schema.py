@@ -92,7 +92,8 @@ class Schema:
             if isinstance(coding, TextCoding):
                 columns += coding.parts(column)
                 continue
-            columns += coding.parts(cells := Cells(column, coding.levels))
+            cells = Cells(column, coding.levels)
+            columns += coding.parts(cells)
             gone = {"none", "na"} & {*coding.levels} - {*cells.keys}
             if gone and not origin(frame).file and column.isna().any():
                 raise InputError(

@@ -54,7 +54,8 @@ def count_lines(file: IO[str], columns: int, count: int = 0) -> int:
     while following := file.read(1 << 22):
         block = following
         size = size + len(following)
-        if not (lines := block.count("\n")) and len(block) > MAX_LINE:
+        lines = block.count("\n")
+        if not lines and len(block) > MAX_LINE:
             raise LimitError(f"a line is past the limit of {MAX_LINE:,} characters")
         count += lines
         check_size(count, columns)

@@ -44,7 +44,8 @@ def _plain_lines(lines: Iterable[str], dates: list[int]) -> Iterator[str]:
             line = _outside_quotes(*((r"\t", " ") if spaced else (r"\s*,\s*| *\t\s*", ",")), line)
         if line.lower().startswith("@attribute"):
             # The library knows no dates, and rounds "integer" down.
-            if found := _ATTRIBUTE.fullmatch(line):
+            found = _ATTRIBUTE.fullmatch(line)
+            if found:
                 is_date = found[2].lower() != "integer"
                 dates += [attributes] if is_date else []
                 line = found[1] + ("string" if is_date else "real")

@@ -40,7 +40,8 @@ def vc(hypotheses: object, *, budget: int = BUDGET) -> int:
         (2, 1)
     """
     known = make_class(hypotheses)
-    if (closed := closed_vc(known)) is not None:
+    closed = closed_vc(known)
+    if closed is not None:
         return closed
     spaces = _listed(known, "the VC dimension", known.vc_bound)
     return search_vc(spaces.everyone, spaces.columns, budget)
@@ -202,7 +203,8 @@ def _on_first(hypotheses: HypothesisClass, n_items: int) -> HypothesisClass:
 
 
 def _depth(hypotheses: HypothesisClass, width: int | None, budget: int) -> int:
-    if (closed := closed_depth(hypotheses, width)) is not None:
+    closed = closed_depth(hypotheses, width)
+    if closed is not None:
         return closed
     upper = min(hypotheses.n_items, depth_limit(hypotheses.size, width))
     spaces = _listed(hypotheses, dimension_name(width), upper)

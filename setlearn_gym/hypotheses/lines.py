@@ -63,7 +63,8 @@ class Intervals(Indexed):
     def member(self, index: int) -> Mask:
         # The same as `rows` for one index, at a tenth of the cost.
         mask = np.zeros(self.n_items, dtype=bool)
-        if index := self._index(index):
+        index = self._index(index)
+        if index:
             from_end = self.size - 1 - index
             row = (math.isqrt(8 * from_end + 1) - 1) // 2
             mask[self.n_items - 1 - row : self.n_items - from_end + row * (row + 1) // 2] = True

@@ -116,7 +116,8 @@ def as_agent(made: Any) -> Any:
 def find_agent(name: str) -> Callable[..., Agent]:
     if name == GUARDED:
         return guarded
-    if built_in := (AGENTS | OTHER_AGENTS).get(name):
+    built_in = (AGENTS | OTHER_AGENTS).get(name)
+    if built_in:
         return built_in
     if name in ONLINE_RL:
         raise InputError(f"{name} is no Agent, since Stable-Baselines3 owns its loop; use compare")

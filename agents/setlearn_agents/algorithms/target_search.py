@@ -27,7 +27,9 @@ class Recipes:
         self.hypotheses = game.hypotheses
         self.n_items = game.n_items
         self.fixed = game.targets if game.table is None else None
-        self.windows = [] if self.fixed is not None else ["nearest", "window"][: 2 - realizable]
+        self.windows: list[str] = []
+        if self.fixed is None:
+            self.windows = ["nearest"] if realizable else ["nearest", "window"]
         self.count = 0 if self.fixed is None else len(self.fixed)
         self.drawn = False
         with suppress(InputError):  # a user's class may be unable to sample or to number

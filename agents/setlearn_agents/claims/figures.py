@@ -20,7 +20,8 @@ def finding_pictures(finding: Finding) -> Iterator[tuple[str, bytes]]:
         _checks(sheet.add_subplot(), checks)
         picture = encode(sheet)
     yield f"{claim.name}.png", picture
-    if curves := [check for check in checks if check.curve]:
+    curves = [check for check in checks if check.curve]
+    if curves:
         with canvas() as sheet:
             _curves(sheet.add_subplot(title=claim.name), curves, *claim.axes)
             picture = encode(sheet)

@@ -43,7 +43,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if "" not in sys.path:
         sys.path.append(os.getcwd())  # noqa: PTH109  (for module:Class)
     for stream in (sys.stdout, sys.stderr):
-        getattr(stream, "reconfigure", dict)(errors="backslashreplace")
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
     warnings.formatwarning = lambda message, *_, **__: f"warning: {plain(str(message))}\n"
     words = sys.argv[1:] if arguments is None else list(arguments)
     try:

@@ -180,7 +180,8 @@ def pairs(option: str, settings: list[str] | None) -> dict[str, str]:
         if not (key and equals):
             raise wrong(option, setting, "KEY=VALUE, such as horizon=100")
         owner, dot, name = key.rpartition(".")
-        if (key := owner + dot + name.replace("-", "_")) in found:
+        key = owner + dot + name.replace("-", "_")
+        if key in found:
             raise InputError(f"{key} is given twice")
         found[key] = value
     return found

@@ -279,7 +279,8 @@ def _screener(file: Path) -> "Screener":
 
 
 def _opened(file: Path, rows: Path, reading: dict[str, Any]) -> tuple["Screener", Any]:
-    terms = (screener := _screener(file)).terms
+    screener = _screener(file)
+    terms = screener.terms
     texts = [terms.id, *terms.groups]
     return screener, read_rows(rows, terms.id, like=terms.schema, texts=texts, **reading)
 

@@ -113,7 +113,8 @@ def show_study(study: "Study", out: Path, pdf: bool = False, latex: bool = False
     several = len(study.sections) > 1
     for section in study.sections:
         say(f"\n{section.environment.name}")
-        if (costs := cost_report(section)) and costs.has_money:
+        costs = cost_report(section)
+        if costs and costs.has_money:
             say()
             show_table(costs.table)
             say()

@@ -196,7 +196,8 @@ class Agent(Parameterized, ABC):
 
 
 def check_methods(name: str, agent: object) -> None:
-    if missing := [method for method in ("reset", "act", "learn") if not hasattr(agent, method)]:
+    missing = [method for method in ("reset", "act", "learn") if not hasattr(agent, method)]
+    if missing:
         raise InputError(f"the agent {name} lacks {', '.join(missing)}; see setlearn_agents.Agent")
 
 

@@ -71,7 +71,8 @@ def _check_episode(agent: Agent, env: Env, seed: int, pause: float) -> None:
     name = type(agent).__name__
     before = states()
     first = _actions(Driver(env, _copied(agent, name), seed, record=False))
-    if used := [module for module, state in states().items() if state != before[module]]:
+    used = [module for module, state in states().items() if state != before[module]]
+    if used:
         raise InputError(
             f"{name} uses the global generator of {used[0]}: draw from self.rng, or from another "
             "generator that is made from the seed of each episode"
@@ -106,7 +107,8 @@ def _check_episode(agent: Agent, env: Env, seed: int, pause: float) -> None:
 def _actions(driver: Driver, most: int | None = None) -> list[Any]:
     def checked() -> Iterator[Any]:
         while not driver.over:
-            if not in_space(action := driver.act(), space := driver.env.action_space):
+            action = driver.act()
+            if not in_space(action, space := driver.env.action_space):
                 name = type(driver.agent).__name__
                 raise wrong(f"{name}'s action", action, f"in the action space, {space}")
             kept = copy.deepcopy(action)

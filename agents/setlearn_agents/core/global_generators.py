@@ -21,7 +21,8 @@ def seeded(seed: int) -> Iterator[None]:
         python_state = random.getstate()
         numpy_own = numpy.get_bit_generator()
         torch_states = [(generator, generator.get_state()) for generator in _of_torch()]
-        numpy.set_bit_generator(spare := _spares.pop() if _spares else np.random.MT19937())
+        spare = _spares.pop() if _spares else np.random.MT19937()
+        numpy.set_bit_generator(spare)
         try:
             random.seed(seed)
             # With one seed, NumPy and torch would run the same Mersenne Twister.

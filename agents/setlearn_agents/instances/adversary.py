@@ -56,9 +56,8 @@ def adversary(
     except BudgetError as error:
         deepest = error.lower
     seeds = np.random.default_rng(seed).integers(2**32, size=whole_number("copies", copies))
-    if not (
-        depth := min(deepest, math.isqrt(width * horizon), horizon)
-    ):  # a class of one hypothesis
+    depth = min(deepest, math.isqrt(width * horizon), horizon)
+    if not depth:  # a class of one hypothesis
         return apples(hypotheses=known, stream=np.tile([[0], [int(known.advice(0)[0])]], horizon))
     tree = shattered_tree(known, width, depth)
     block = horizon // depth

@@ -73,7 +73,8 @@ class Trials:
 
     def worst(self, episodes: int, rng: np.random.Generator) -> Instance:
         """If the agent raises in every episode, so does this."""
-        if (found := search(self.space, self, episodes, rng)) is None:
+        found = search(self.space, self, episodes, rng)
+        if found is None:
             raise self.first_error or InputError(f"{type(self.space).__name__}.battery is empty")
         return found
 
@@ -137,10 +138,11 @@ def find_worst(
         >>> found.regret, len(found.arguments["stream"][0])
         (50.0, 50)
     """
-    player = make_agent(agent) if isinstance(agent, str) else as_agent(agent)
+    player: Any = make_agent(agent) if isinstance(agent, str) else as_agent(agent)
     if isinstance(player, type):
         player = player()
-    if online := hasattr(player, "run") and not hasattr(player, "act"):
+    online = hasattr(player, "run") and not hasattr(player, "act")
+    if online:
         play = player.run
     else:
         check_methods(type(player).__name__, player)
@@ -170,7 +172,8 @@ def find_worst(
 
 def space_of(env: Env, arguments: Mapping[str, Any], realizable: bool) -> SearchSpace:
     inner = single_env(env, "the search for a worst case")
-    if (instances := line_up_of(inner.task).instances) is None:
+    instances = line_up_of(inner.task).instances
+    if instances is None:
         raise InputError(
             f"{inner.task.problem} has no search for its worst case: its LineUp gives no instances"
         )

@@ -57,8 +57,10 @@ class _Search:
         self.since_record = self.since_record + 1
         self.since_gain = self.since_gain + 1
         key = self.space.key(instance)
-        if (regrets := self.known.get(key)) is None:
-            self.test(candidate := _Candidate(instance, self.known.setdefault(key, [])))
+        regrets = self.known.get(key)
+        if regrets is None:
+            candidate = _Candidate(instance, self.known.setdefault(key, []))
+            self.test(candidate)
         elif self.spread:  # one instance must not fill several places in the race
             return
         else:
@@ -69,7 +71,8 @@ class _Search:
             self.since_gain = 0
         if candidate.mean > self.record[0]:
             self.since_record = 0
-        if (rank := (candidate.mean, -len(json.dumps(instance)))) > self.record:
+        rank = (candidate.mean, -len(json.dumps(instance)))
+        if rank > self.record:
             self.record = rank
             self.plainest = instance
         self.leaders.insert(0, candidate)  # it wins ties, so that the search drifts over a plateau
@@ -78,7 +81,8 @@ class _Search:
     def test(self, candidate: _Candidate) -> None:
         self.left -= 1
         regret = self.score(candidate.instance, int(self.rng.integers(2**31)))
-        if (count := len(candidate.regrets)) and not math.isnan(regret):
+        count = len(candidate.regrets)
+        if count and not math.isnan(regret):
             self.squares += (regret - candidate.mean) ** 2 * count / (count + 1)
             self.repeats += 1
         candidate.regrets.append(regret)

@@ -41,7 +41,8 @@ class Figures:
         ['14.11', '0.00020', '5.00']
         """
         ordered = sorted(value for value in values if math.isfinite(value))
-        if not (largest := max(map(abs, ordered), default=0)):
+        largest = max(map(abs, ordered), default=0)
+        if not largest:
             return cls()
         first = -1 - math.floor(math.log10(largest))
         pairs = [pair for pair in pairwise(ordered) if pair[1] - pair[0] > ROUNDING * largest]

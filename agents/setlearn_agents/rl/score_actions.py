@@ -49,7 +49,8 @@ class ScoreActions(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
     def __init__(self, env: gym.Env[Any, Any], training: bool = False) -> None:
         gym.utils.RecordConstructorArgs.__init__(self, training=training)
         self._inner = single_env(env, "ScoreActions")
-        if not isinstance(task := self._inner.task, SetTask):
+        task = self._inner.task
+        if not isinstance(task, SetTask):
             raise InputError(f"ScoreActions needs {SETS}, not {task.problem}")
         if not keeps_spaces(env):
             raise InputError(f"ScoreActions needs the environment's own spaces, not those of {env}")

@@ -106,7 +106,8 @@ def _leaders(entries: Sequence[Entry]) -> list[Entry]:
     ranked: dict[bytes, tuple[int, Entry]] = {}
     counts: Counter[bytes] = Counter()
     for entry in sorted(entries, key=lambda entry: -entry.regret):
-        if (key := np.array(entry.stream).tobytes()) not in ranked:
+        key = np.array(entry.stream).tobytes()
+        if key not in ranked:
             ranked[key] = counts[entry.target], entry
             counts[entry.target] += 1
     kept = sorted(ranked.values(), key=lambda pair: pair[0])[:SIZE]

@@ -125,7 +125,8 @@ def train(
     algorithm, network, sizes = POLICIES[choice("policy", policy, POLICIES)]
     seed = whole_number("seed", seed, least=0)
     split_seed = seed if split_seed is None else whole_number("split_seed", split_seed, least=0)
-    if fixed := [key for key in ("data", "stream", "target", "targets") if key in arguments]:
+    fixed = [key for key in ("data", "stream", "target", "targets") if key in arguments]
+    if fixed:
         raise InputError(f"train splits the class into targets, so it cannot take {fixed[0]}")
     if worst is not NOT_GIVEN and declares_worst(env_id):
         arguments = arguments | {"worst": worst}

@@ -43,7 +43,8 @@ def declares_worst(env_id: str) -> bool:
 def check_served(env: gym.Env[Any, Any], policy: str, arguments: Mapping[str, Any]) -> None:
     """Refuse, in one line, whatever cannot be trained against the search."""
     inner = single_env(env, "train")
-    if not isinstance(game := inner.game, AppleGame):
+    game = inner.game
+    if not isinstance(game, AppleGame):
         raise InputError(f"{SERVES}, not for {inner.task.problem}; train without it")
     if game.table is not None:
         raise InputError(f"{SERVES}, so it cannot take a table (data)")

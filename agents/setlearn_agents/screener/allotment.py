@@ -29,11 +29,10 @@ def allot(
         return wanted | (coins < audit), np.where(wanted, 1.0, audit)
     ranked = np.flatnonzero(wanted)[np.argsort(-gains[wanted], kind="stable")]
     chosen = ranked[:at_most]
-    # A case that gives its place to an audit may itself be audited.
-    while (
-        len(chosen) + math.floor(mean := min(at_most, audit * (len(wanted) - len(chosen))))
-        > at_most
-    ):
+    while True:  # a case that gives its place to an audit may itself be audited
+        mean = min(at_most, audit * (len(wanted) - len(chosen)))
+        if len(chosen) + math.floor(mean) <= at_most:
+            break
         chosen = chosen[:-1]
     others = np.setdiff1d(np.arange(len(wanted)), chosen)
     audits = math.floor(mean + rounding)

@@ -73,7 +73,8 @@ def _cost_report(ledger: Ledger, fit: Fit) -> CostReport:
     if_accepted = ledger.losses * (1 - p_good)
     if_refused = ledger.earnings * p_good
     table = Table(fit.terms.columns(ledger.cells), ledger.good == 1)
-    best = (stumps := make_class("stumps", None, data=table)).heaviest(if_refused - if_accepted)
+    stumps = make_class("stumps", None, data=table)
+    best = stumps.heaviest(if_refused - if_accepted)
     own = account(ledger.accepted, if_accepted, if_refused, ledger.exploring)
     own["effects"] = effects(
         fit.scales.table,

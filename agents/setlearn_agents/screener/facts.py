@@ -79,9 +79,10 @@ class Facts:
     def add_cases(self, ids: list[str], cells: Array, costs: Array, past: bool = False) -> range:
         """Add new cases, and return their numbers."""
         first = self.last_number() + 1
+        numbers = range(first, first + len(ids))
         self.add(
             "cases",
-            number=(numbers := range(first, first + len(ids))),
+            number=numbers,
             id=ids,
             past=[past] * len(ids),
             cells=map(bytes, cells),

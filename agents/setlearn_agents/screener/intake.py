@@ -49,7 +49,9 @@ def read_ids(frame: Any, name: str, facts: Facts | None = None) -> tuple[Any, li
     ids = _as_ids(column.astype(object).where(column.notna(), "").tolist(), facts)
     if "" in ids:
         raise InputError(f"the id {name!r} is empty in row {frame.index[ids.index('')]}")
-    if len(twice := (known := pd.Index(ids))[known.duplicated()].unique()):
+    known = pd.Index(ids)
+    twice = known[known.duplicated()].unique()
+    if len(twice):
         raise InputError(f"the column {name!r} repeats an id: {listing(twice, 5)}")
     return column, ids
 
@@ -101,7 +103,8 @@ def check_same(known: dict[str, Case], ids: list[str], cells: Array) -> None:
         for id, row in zip(ids, cells, strict=True)
         if id in known and not np.allclose(row, np.frombuffer(known[id].cells, "<f8"), 1e-9, 0)
     ]
-    if taken := [id for id in changed if known[id].accept is None]:
+    taken = [id for id in changed if known[id].accept is None]
+    if taken:
         raise InputError(f"the past has another case with the same id: {listing(taken, 5)}")
     if changed:
         raise InputError(

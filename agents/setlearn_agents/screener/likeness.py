@@ -122,7 +122,8 @@ def _sizes(name: str, then: Array, now: Array) -> Iterator[Oddity]:
     if len(then) < MIN_KNOWN:
         return
     low, high = fences(then)
-    if (least := np.quantile(then, 0.01, method="higher")) > 0:
+    least = np.quantile(then, 0.01, method="higher")
+    if least > 0:
         low = max(low, least / 10)
     outside = (now < low) | (now > high)
     # A geometric mean, unlike a median, does not jump between two humps.

@@ -24,12 +24,15 @@ def record(facts: Facts, terms: Terms, outcomes: Any, correct: bool) -> int:
             f"{error.args[0]}; if it is bad, name it with configure(negative=) (setlearn screen "
             "configure --negative), and if it is no outcome, leave the cell empty"
         ) from None
-    known = facts.cases(ids := read_ids(frame, terms.id, facts)[1])
+    ids = read_ids(frame, terms.id, facts)[1]
+    known = facts.cases(ids)
     unknown = np.array([id not in known for id in ids], bool)
     bare = has_only(frame, terms.id)
-    if strangers := list(compress(ids, unknown & ~bare)):
+    strangers = list(compress(ids, unknown & ~bare))
+    if strangers:
         raise InputError(f"an outcome has a withdrawn or unknown id: {listing(strangers, 5)}")
-    if notes := list(compress(ids, unknown)):
+    notes = list(compress(ids, unknown))
+    if notes:
         warn(f"a note, or an unknown id without a label, is left out: {listing(notes, 5)}")
 
     told = compress(zip(ids, labels.tolist(), strict=True), labelled)

@@ -245,11 +245,13 @@ class Screener:
         accept = flag("accept", accept)
         with self._facts(write=True) as facts:
             cases = named_cases(ids, facts)
-            if closed := [id for id, case in cases.items() if case.good is not None]:
+            closed = [id for id, case in cases.items() if case.good is not None]
+            if closed:
                 raise InputError(
                     f"a case with an outcome cannot be overridden: {listing(closed, 5)}"
                 )
-            if undecided := [id for id, case in cases.items() if case.accept is None]:
+            undecided = [id for id, case in cases.items() if case.accept is None]
+            if undecided:
                 raise InputError(f"a case has no decision to override: {listing(undecided, 5)}")
             numbers = [case.number for case in cases.values() if case.accept != accept]
             facts.add("overrides", number=numbers, accept=[accept] * len(numbers))
@@ -326,7 +328,8 @@ class Screener:
                 new = replace(new, schema=schema)
                 changes["schema"] = asdict(schema)
             used = {*map(heading, [*old.cost_columns, *(c.name for c in old.schema.codings)])}
-            if others := [name for name in new.cost_columns if heading(name) not in used]:
+            others = [name for name in new.cost_columns if heading(name) not in used]
+            if others:
                 warn(f"from now on, each day's cases need the column {listing(others)}")
             facts.add("settings", json=[json.dumps(changes)] if changes else [])
         self.terms = new

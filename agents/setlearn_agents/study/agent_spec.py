@@ -244,7 +244,8 @@ class _Guarded(AgentSpec):
     def _read_params(name: str, factory: Any, params: Mapping[str, Any], folder: Path) -> Params:
         for key in params:
             choice(f"a parameter of {name}", key, ("agent", "realizable"))
-        if (inner := params.get("agent")) is None:
+        inner = params.get("agent")
+        if inner is None:
             raise InputError(f"{name} needs the parameter agent; to guard each agent, use --guard")
         own = dict(inner) if isinstance(inner, Mapping) else {"name": inner}
         spec = AgentSpec.of(own.pop("name", None), own, folder)

@@ -165,7 +165,8 @@ def parse_items(name: str, text: str) -> list[int]:
     """
     items: list[int] = []
     for part in filter(str.strip, text.split(",")):
-        if not (found := re.fullmatch(r"\s*(\d+)\s*(?:(?:-|\.\.)\s*(\d+)\s*)?", part)):
+        found = re.fullmatch(r"\s*(\d+)\s*(?:(?:-|\.\.)\s*(\d+)\s*)?", part)
+        if not found:
             raise wrong(name, text, "items and ranges, such as 3,10-19")
         first = int(found[1])
         last = int(found[2] or found[1])

@@ -63,7 +63,8 @@ class _Writer:
             return self.call(partial, value.func, *value.args, **value.keywords)
         if hasattr(value, "__qualname__"):
             return self._name(value)
-        if (arguments := made_with(value)) is not None:
+        arguments = made_with(value)
+        if arguments is not None:
             return self.call(type(value), **arguments)
         return self._lack(f"the {type(value).__name__}")
 

@@ -145,6 +145,7 @@ def _specs(agents: Any) -> list[AgentSpec]:
     if isinstance(agents, str):
         agents = comma_list(agents)
     labelled = agents.items() if isinstance(agents, Mapping) else (("", agent) for agent in agents)
-    if not (specs := read_agents(labelled)):
+    specs = read_agents(labelled)
+    if not specs:
         raise InputError("agents is empty; name at least one")
     return specs

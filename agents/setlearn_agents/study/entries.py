@@ -108,7 +108,8 @@ def grid_size(grid: Mapping[str, Any]) -> int:
 
 def combinations(fixed: Values, grid: Values, how: str) -> Iterator[tuple[Values, Values]]:
     """For each combination of the grid's values: all the arguments, and the grid's alone."""
-    if both := grid.keys() & {key for key, value in fixed.items() if value is not None}:
+    both = grid.keys() & {key for key, value in fixed.items() if value is not None}
+    if both:
         raise InputError(f"{min(both)} is both set and {how}")
     for values in product(*grid.values()):
         chosen = dict(zip(grid, values, strict=True))

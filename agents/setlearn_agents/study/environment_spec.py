@@ -117,7 +117,8 @@ class EnvironmentSpec:
         arguments = dict(arguments)
         wrappers = read_wrappers(arguments.pop("wrappers", None) or ())
         check_names(registered, arguments)
-        if both := swept.keys() & {metric.name for metric in metrics}:
+        both = swept.keys() & {metric.name for metric in metrics}
+        if both:
             raise InputError(f"{min(both)} names both a metric and a swept argument")
         shown = arguments | ({"wrappers": [*map(name_of, wrappers)]} if wrappers else {})
         about = "\n".join(table.describe() for table in _tables(registered, arguments))

@@ -187,7 +187,8 @@ def checked(
     out: dict[Job, InputError] = {}
     for job in pending:
         with _naming(job.environment):
-            if refusal := ask(job):
+            refusal = ask(job)
+            if refusal:
                 if not job.optional:
                     raise refusal
                 out[job] = refusal

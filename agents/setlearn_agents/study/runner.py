@@ -160,7 +160,8 @@ def open_study(folder: Folder) -> Study:
     }
     remarks = [f"{path} is damaged" for path in store.damaged]
     total = len({entry.key for entry in manifest.entries}) * len(manifest.seeds)
-    if lacking := total - len(results):
+    lacking = total - len(results)
+    if lacking:
         runs = "1 run is" if lacking == 1 else f"{lacking:,} runs are"
         remarks.append(f"{runs} missing; to finish the study, run: {manifest.command}")
     try:

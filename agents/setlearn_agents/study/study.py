@@ -113,7 +113,8 @@ class Study:
                 row = Runs.of(entry.agent, each, all(pair.key in exact for pair, _ in trainings))
                 if row:
                     rows.append(row)
-                if failed := [run for runs in each for run in runs if run.error]:
+                failed = [run for runs in each for run in runs if run.error]
+                if failed:
                     failures.append((entry.agent, failed))
             rows.sort(key=lambda row: (row.failed > 0, row.mean()))
             worst = self.worst.get(name)
@@ -327,7 +328,8 @@ class Study:
             if costs and costs.has_money:
                 lines += [text_table(costs.table), ""]
             lines += [section.comparator(), text_table(section.table)]
-            verdict = [str(found)] if (found := Verdict.of(section)) else []
+            found = Verdict.of(section)
+            verdict = [str(found)] if found else []
             blocks.append("\n".join([*lines, *verdict, *section.notes()]))
         return plain("\n\n".join(blocks + self.remarks))
 

@@ -22,7 +22,8 @@ def read_tune_seeds(given: Any, scored: list[int]) -> list[int]:
     seeds = read_seeds(SEEDS if given is None else given, "tune_seeds")
     if not np.iterable(given):
         return list(islice((seed for seed in count(FIRST_SEED) if seed not in taken), len(seeds)))
-    if both := taken.intersection(seeds):
+    both = taken.intersection(seeds)
+    if both:
         raise InputError(
             f"tune_seeds and seeds share the seed {min(both)}, which would bias the score"
         )

@@ -39,7 +39,8 @@ class _Searches:
         known = set()
         for job in self.jobs:
             piece = pieces[self.order(job, None).key]
-            if error := piece.get("error") or piece["raised"]:
+            error = piece.get("error") or piece["raised"]
+            if error:
                 self.remarks[job] = f"it raised an error in the search: {error}"
             if "instance" in piece and (key := self.space.key(piece["instance"])) not in known:
                 known.add(key)
@@ -62,7 +63,8 @@ class _Searches:
 
 def _mean_of(trainings: list[WorstRow]) -> WorstRow:
     """Each training is scored on its own worst instance, and their spread widens the interval."""
-    if failed := [row for row in trainings if not row.estimate]:
+    failed = [row for row in trainings if not row.estimate]
+    if failed:
         return failed[0]
     if len(trainings) == 1:
         return trainings[0]

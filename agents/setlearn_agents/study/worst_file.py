@@ -66,7 +66,8 @@ class FindsFile:
                 warnings.simplefilter("ignore")
                 if Table.from_frame(frame, label, types=types).digest != value.digest:
                     notes.append("When this table is read back, some of its features differ.")
-            frame.to_parquet(contents := io.BytesIO(), index=False)
+            contents = io.BytesIO()
+            frame.to_parquet(contents, index=False)
             file = self._beside(contents.getvalue(), "parquet")
             return {key: file, "label": label, "types": types}
         if isinstance(value, HypothesisClass):
@@ -78,7 +79,8 @@ class FindsFile:
             except InputError as error:
                 raise TypeError(error) from None
         if key == "hypotheses" and not isinstance(value, str):
-            np.savetxt(contents := io.BytesIO(), np.asarray(value), "%d", ",")
+            contents = io.BytesIO()
+            np.savetxt(contents, np.asarray(value), "%d", ",")
             return {key: self._beside(contents.getvalue(), "csv")}
         return {key: [*map(_named, value)] if key == "wrappers" else _named(value)}
 

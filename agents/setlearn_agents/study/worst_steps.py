@@ -80,7 +80,8 @@ class _Steps:
         seeds = rng.integers(2**31, size=fresh_seeds(self.episodes) // 3).tolist()
         place, found = race(finds, self.trials, seeds)
         means = [None if math.isnan(mean) else mean for mean in found]
-        if error := self.trials.first_error:
+        error = self.trials.first_error
+        if error:
             remark = f"it raised an error on instance {means.index(None) + 1}: {describe(error)}"
             return {"row": asdict(WorstRow(means, remark=remark))}
         figures = self.trials.measure(finds[place], self.agent, self.episodes, rng)
@@ -105,7 +106,8 @@ class _Spy(Remembering):
         seen = self.seen
         truth = self.inner.truth
         observation, reward, _, _, info = step = super().step(action)
-        if (now := self.inner.round) in self._wanted and now not in self.rounds:
+        now = self.inner.round
+        if now in self._wanted and now not in self.rounds:
             self.rounds[now] = Round(seen, np.array(action), observation, reward, dict(info))
             self.truth = truth
         return step

@@ -54,7 +54,8 @@ def split_cost(text: str) -> tuple[float, str]:
     ((0.15, 'amount'), (0.5, 'amount'), (1.0, 'amount'), (5.0, ''))
     """
     for form in _FORMS:
-        if found := re.fullmatch(form, text):
+        found = re.fullmatch(form, text)
+        if found:
             return float(found["factor"]) / (100 if found["percent"] else 1), found["name"].strip()
     return 1.0, text.strip()
 

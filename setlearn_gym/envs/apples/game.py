@@ -126,7 +126,8 @@ class AppleGame(ItemGame):
         if self.adversary is not None and horizon is not None:
             length = None  # it may offer a row more than once
         rounds = read_horizon(horizon, length)
-        pairs = np.atleast_2d(given := self._read_costs(costs))
+        given = self._read_costs(costs)
+        pairs = np.atleast_2d(given)
         check_span(
             float(pairs.min()), float(pairs.max()), rounds, self._largest_total(pairs, rounds)
         )

@@ -40,7 +40,8 @@ def read_history(frame: Any, table: Table | None) -> History:
     if not labelled.any():
         raise InputError("history has no row with a label")
     _check_unseen(table, columns, labels[labelled])
-    if len(unlabelled := frame.index[~labelled][filled(frame[~labelled])]):
+    unlabelled = frame.index[~labelled][filled(frame[~labelled])]
+    if len(unlabelled):
         notes.append(left_out(unlabelled, "without a label"))
     for note in notes:
         warnings.warn(f"history: {note}", TableWarning, stacklevel=2)

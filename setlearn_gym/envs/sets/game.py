@@ -140,7 +140,8 @@ class SetGame(ItemGame):
         )
 
     def _check_available(self, targets: Any) -> None:
-        if (lost := targets > self.available).any():
+        lost = targets > self.available
+        if lost.any():
             raise InputError(f"target holds the item {lost.argmax()}, which is not in available")
 
     def with_target(self, target: object) -> ItemGame:

@@ -122,7 +122,8 @@ class UserGame(Game):
     def with_target(self, target: object) -> "UserGame":
         fixed = copy.copy(self)
         fixed.targets = _matrix("target", target)
-        if fixed.targets.shape != (shape := (self.task.n_users, self.n_items)):
+        shape = (self.task.n_users, self.n_items)
+        if fixed.targets.shape != shape:
             raise wrong("the shape of target", fixed.targets.shape, f"{shape}: users by items")
         return fixed
 
@@ -158,7 +159,8 @@ class UserGame(Game):
         scores = np.empty(len(targets))
         known: dict[bytes, tuple[Mask, float]] = {}  # users often share a target
         for place, target in enumerate(targets):
-            if (key := np.packbits(target).tobytes()) not in known:
+            key = np.packbits(target).tobytes()
+            if key not in known:
                 known[key] = self._best(target)
             members[place], scores[place] = known[key]
         return members, scores

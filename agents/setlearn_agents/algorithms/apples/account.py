@@ -61,7 +61,8 @@ def effects(table: Table, predict: Model) -> list[dict[str, Any]]:
     Of a wide table it takes the columns that go most closely with the predicted probabilities.
     """
     many = table.standardised(np.linspace(0, len(table) - 1, 10 * CASES).round().astype(int))
-    closeness = abs((guesses := predict(many)) @ many - guesses.mean() * many.sum(axis=0))
+    guesses = predict(many)
+    closeness = abs(guesses @ many - guesses.mean() * many.sum(axis=0))
     places = sorted(_places(table), key=lambda place: -closeness[place[1]].max())[:COLUMNS]
     found = []
     for column, features in sorted(places, key=lambda place: place[1].start):

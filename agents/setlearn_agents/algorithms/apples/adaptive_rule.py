@@ -89,7 +89,8 @@ class AdaptiveRule(ForcedExploration):
 
         self.margin = odds + bonus - threshold
         self.forced = False
-        if accept := self.margin >= 0:
+        accept = self.margin >= 0
+        if accept:
             self.refusals = 0
         elif cheapness >= 0.5 and self._warming_up(threshold):
             accept = True

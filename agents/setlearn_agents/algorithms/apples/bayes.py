@@ -54,7 +54,8 @@ def explore(size: int, advice: tuple[int, ...]) -> tuple[dict[int, int], Choice]
                 f"{MAX_STATES // len(advice):,}; use fewer items"
             )
         for voters in advice:
-            if (good := space & voters) and good != space:
+            good = space & voters
+            if good and good != space:
                 for part in (good, space ^ good):
                     if numbers.setdefault(part, len(spaces)) == len(spaces):
                         spaces.append(part)

@@ -176,7 +176,8 @@ class OptimisticLogistic(TableLearner, ForcedExploration):
         """Whether it restarted."""
         self._row[1:] = features
         self.misfit = misfit_after(self.misfit, self.belief.probability(self._row), label)
-        if restarted := self.restart and self.misfit > RESTART:
+        restarted = self.restart and self.misfit > RESTART
+        if restarted:
             self._forget()
         self.belief.update(self._row, label)
         self.follow_up = label

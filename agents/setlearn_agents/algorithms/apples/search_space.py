@@ -48,7 +48,8 @@ class AppleSpace(SearchSpace):
 
 def _heights(game: AppleGame) -> tuple[str, Array]:
     """An item's number; in a table, its value in the column that goes most with the label."""
-    if (table := game.table) is None:
+    table = game.table
+    if table is None:
         return "item", np.arange(game.n_items)
     sample = np.linspace(0, len(table) - 1, min(len(table), 2000)).astype(int)
     best = abs(table.labels[sample] @ table.standardised(sample)).argmax()
@@ -75,7 +76,8 @@ class BlockSpace(AppleSpace):
         found = []
         start = 0
         for share, block in parts:
-            if (stop := min(self.horizon, max(start + 1, round(share * self.horizon)))) > start:
+            stop = min(self.horizon, max(start + 1, round(share * self.horizon)))
+            if stop > start:
                 found.append(block | {"rounds": stop - start})
             start = stop
         return found

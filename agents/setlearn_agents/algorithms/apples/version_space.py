@@ -56,7 +56,8 @@ class VersionSpace(AppleAgent):
         if self.task.delay:
             return None
         hypotheses = self.task.hypotheses
-        if (exact := closed_depth(hypotheses, 1)) is not None:
+        exact = closed_depth(hypotheses, 1)
+        if exact is not None:
             return exact
         countable = hypotheses.fits(MAX_MEMBERS, MAX_CELLS)
         return min(hypotheses.n_items, hypotheses.size - 1) if countable else hypotheses.n_items

@@ -29,7 +29,8 @@ class Dimension:
     def __call__(self, alive: int, width: int | None = None) -> int:
         if self.search is None:
             return depth_limit(alive.bit_count(), width)
-        if (known := self._known.get((alive, width))) is None:
+        known = self._known.get((alive, width))
+        if known is None:
             if len(self._known) > _MAX_KNOWN:
                 self._known.clear()
             known = self._known[alive, width] = self.search.dimension(alive, width)

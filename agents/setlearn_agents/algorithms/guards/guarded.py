@@ -68,7 +68,8 @@ class Guarded(AgentWrapper):
     )
 
     def wrap_env(self, env: Env) -> Env:
-        seen = super().wrap_env(gate := _Gate(env, self))
+        gate = _Gate(env, self)
+        seen = super().wrap_env(gate)
         self._gated = seen is not gate
         return seen if self._gated else env
 

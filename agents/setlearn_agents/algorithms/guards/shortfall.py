@@ -49,7 +49,7 @@ class ShortfallGuard(SetGuard):
             self.fallback.learn(observation, self.reward_of(observation))
             return
         super().learn(observation, reward)
-        self.round = self.round + 1
+        self.round += 1
         horizon = self.task.horizon
         self.earned += self.reward_of(observation)
         due = self.round % math.isqrt(horizon) == 0 and self.round < horizon
@@ -64,7 +64,10 @@ class ShortfallGuard(SetGuard):
         if item is not None:
             self.hits[item] += 1
         if self.task.feedback == "both":  # a coin makes it one draw, as L assumes
-            recalled, found = (recalled, False) if self.rng.random() < 0.5 else (False, found)
+            if self.rng.random() < 0.5:
+                found = False
+            else:
+                recalled = False
         if recalled or found:
             size = np.count_nonzero(self._played)
             self.log_likelihoods += np.log((self.sizes if found else size) / (self.sizes + size))

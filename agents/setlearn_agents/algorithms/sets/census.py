@@ -31,7 +31,8 @@ class Census(SetAgent):
         self.positives = self.nothing()
         self.seen_once = self.nothing()
         self.play = self.nothing()
-        if (weights := self.task.uneven_weights) is not None:
+        weights = self.task.uneven_weights
+        if weights is not None:
             self.weights = weights / weights.min()
         else:
             self.weights = None
@@ -49,13 +50,15 @@ class Census(SetAgent):
         wanted = self.weights is None or any(y and self.unknown[i] for i, y in shown(feedback))
         played = self.play if self.played_instead is None else self.played_instead
         size = self._size(played) if wanted else 0  # weighing is slow, and only a find needs it
-        if (item := feedback.recall_item) is not None:
+        item = feedback.recall_item
+        if item is not None:
             self.recall_draws += 1
             self.exposure += self.known
             self.recaptures += not self.unknown[item]
             self.seen_once[item] = self.unknown[item]
             self._note(item, True, size if played[item] else 0)
-        if (item := feedback.precision_item) is not None:
+        item = feedback.precision_item
+        if item is not None:
             self.precision_draws += 1
             self.precision_finds += bool(feedback.label and self.unknown[item])
             self.seen_once[item] = False
@@ -94,7 +97,10 @@ class Census(SetAgent):
             surplus = self.precision_finds - counts @ by_precision + recaptures - self.recaptures
             variance = counts @ (by_precision * (1 - by_precision)) + recaptures
             too_small = surplus + 0.5 * math.sqrt(math.log(self.round) * variance) > 0
-            low, high = (size, high) if too_small else (low, size)
+            if too_small:
+                low = size
+            else:
+                high = size
         return (low + high) / 2
 
     def _base(self) -> Mask:

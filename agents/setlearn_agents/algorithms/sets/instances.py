@@ -61,7 +61,8 @@ class Targets(SearchSpace):
     def changes(self, instance: Instance) -> dict[str, Any]:
         target, available = self._masks(instance)
         found: dict[str, Any] = {"targets": None, "target": as_item_set(target)}
-        if (table := self.game.table) is not None:
+        table = self.game.table
+        if table is not None:
             name = f"{table.name} with other labels"
             found = {"data": replace(table, labels=target, name=name, notes=(), warnings=())}
         if "available" in self.genes and not available.all():
@@ -82,9 +83,11 @@ class Targets(SearchSpace):
         (target, available) = self._masks(instance)
         base = self.recipes.mask(instance["base"])
         words = f"The target is {self.recipes.describe(instance['base'])}"
-        if gaps := np.count_nonzero(base & available & ~target):
+        gaps = np.count_nonzero(base & available & ~target)
+        if gaps:
             words += f", less {gaps:,} of its {np.count_nonzero(base & available):,} items"
-        if strays := int(np.count_nonzero(target & ~base)):
+        strays = int(np.count_nonzero(target & ~base))
+        if strays:
             words += f", and {counted(strays, 'stray item')}"
         if not available.all():
             words += f"; {available.sum():,} of the {len(available):,} items are available"

@@ -29,7 +29,8 @@ def newton(
             rows * np.sqrt(weights * probabilities * (1 - probabilities))[:, None], ridge, gradient
         )
         for _ in range(20):
-            if (trial := loss(fit - step)) <= current:
+            trial = loss(fit - step)
+            if trial <= current:
                 fit = fit - step
                 current = trial
                 break

@@ -32,7 +32,8 @@ class Network:
         return values
 
     def to_bytes(self) -> bytes:
-        np.savez(file := io.BytesIO(), *self.layers, steps=self.steps)
+        file = io.BytesIO()
+        np.savez(file, *self.layers, steps=self.steps)
         return file.getvalue()
 
     @classmethod

@@ -43,9 +43,11 @@ class Reinforce(SetAgent):
         self._draw()
 
     def _follow(self, feedback: Feedback) -> None:
-        if (item := feedback.recall_item) is not None:
+        item = feedback.recall_item
+        if item is not None:
             self._credit(item, self.play[item] - 0.5)
-        if (item := feedback.precision_item) is not None:
+        item = feedback.precision_item
+        if item is not None:
             self._credit(item, feedback.label - self.precision_hits / self.precision_draws)
             self.precision_hits += feedback.label
             self.precision_draws += 1

@@ -87,10 +87,12 @@ class Scores:
         """Take in a round, in which `play` or else another set was played. It changes in place."""
         self.round += 1
         unknown = self.memory.unknown
-        if (item := feedback.precision_item) is not None and unknown[item] and own:
+        item = feedback.precision_item
+        if item is not None and unknown[item] and own:
             self.hits[0] += feedback.label
             self.draws[0] += 1
-        if (item := feedback.recall_item) is not None:
+        item = feedback.recall_item
+        if item is not None:
             self.exposure += self.memory.found
             if unknown[item]:
                 self.hits[1] += self.play.item(item)

@@ -43,7 +43,8 @@ class Solver:
         return self._safe(self._part(self._root, tuple(budgets)), (*budgets.values(),), rounds)
 
     def _safe(self, space: Space, budgets: Budgets, rounds: int) -> bool:
-        if (least := min(budgets)) < 0:
+        least = min(budgets)
+        if least < 0:
             return False
         if least >= rounds or least >= len(budgets) - 1:  # a bad accept refutes a survivor
             return True

@@ -43,7 +43,8 @@ def minimax(hypotheses: object, horizon: int, randomized: bool = False) -> float
     columns, _ = columns_of(known)
     if flag("randomized", randomized):
         return randomized_value(columns, horizon)
-    if solved := solve(columns, horizon):
+    solved = solve(columns, horizon)
+    if solved:
         return float(solved[0])
     raise LimitError(
         f"the game on {known!r} for {horizon:,} rounds is too large to solve exactly; "

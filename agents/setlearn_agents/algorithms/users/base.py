@@ -27,7 +27,8 @@ class UserAgent(Agent):
         Raises:
             InputError: If the task has no such user.
         """
-        if not 0 <= (user := int(observation["user"])) < self.task.n_users:
+        user = int(observation["user"])
+        if not 0 <= user < self.task.n_users:
             raise wrong("user", user, f"one of the rows of users, 0..{self.task.n_users - 1}")
         self._in_round = True
         return user

@@ -82,7 +82,8 @@ class Mixture(UserAgent):
         self.labels[self.user].update(shown(feedback))
         if feedback.target_is_empty:
             self.wants_nothing.add(self.user)
-        if (item := feedback.recall_item) is not None:
+        item = feedback.recall_item
+        if item is not None:
             draws = self.draws[self.user]
             self.pairs += draws.total()
             self.equal_pairs += draws[item]

@@ -37,15 +37,16 @@ def regret_pdf(sections: list[Section]) -> bytes:
             sheet = Figure((COLUMN, _height([section])), layout="constrained")
             _panel(sheet.add_subplot(), section, styles, titled=len(sections) > 1)
             pages.savefig(sheet)
-        for sweep in (sweeps := find_sweeps(sections)):
-            sheet = Figure(
-                (COLUMN, 2.2 + 0.15 * min(len(sweep.lines), MAX_LINES)), layout="constrained"
-            )
-            axes = sheet.add_subplot()
-            _legend(axes, draw_sweep(axes, sweep, styles), ncols=1)
-            if len(sweeps) > 1:
-                _set(axes.set_title(""), sweep.title)
-            pages.savefig(sheet)
+        sweeps = find_sweeps(sections)
+    for sweep in sweeps:
+        sheet = Figure(
+            (COLUMN, 2.2 + 0.15 * min(len(sweep.lines), MAX_LINES)), layout="constrained"
+        )
+        axes = sheet.add_subplot()
+        _legend(axes, draw_sweep(axes, sweep, styles), ncols=1)
+        if len(sweeps) > 1:
+            _set(axes.set_title(""), sweep.title)
+        pages.savefig(sheet)
     return file.getvalue()
 
 
@@ -118,7 +119,8 @@ def _panel(axes: Axes, section: Section, styles: Styles, titled: bool, below: bo
 
 def _legend(axes: Axes, entries: list[tuple[Any, str]], **options: Any) -> None:
     legend_below(axes, entries, handlelength=3, columnspacing=1, **options)
-    if legend := axes.get_legend():
+    legend = axes.get_legend()
+    if legend:
         for text, (_, label) in zip(legend.get_texts(), entries, strict=False):
             _set(text, label)
 

@@ -83,11 +83,13 @@ class Section:
                 "The search was limited to realizable instances, as far as the arguments allow."
             )
         found = {row.agent.name: self.worst_of(row).regret for row in self.rows}
-        if known := {name: regret for name, regret in found.items() if regret is not None}:
+        known = {name: regret for name, regret in found.items() if regret is not None}
+        if known:
             least = min(known.values())
             names = [name for name, regret in known.items() if regret == least]
             words.append(f"The smallest is {self.figure(least)}, for {', '.join(names)}.")
-        if (value := self.worst.minimax) is not None:
+        value = self.worst.minimax
+        if value is not None:
             words.append(f"No deterministic agent can guarantee less than {self.figure(value)}.")
         return " ".join(words)
 
@@ -100,7 +102,8 @@ class Section:
         scores = [result.best_score or 0.0 for result in results]
         which = f"here {comparators.pop()}" if len(comparators) == 1 else "which differs by seed"
         score = float(np.mean(scores))
-        if mean := " on average" if np.ptp(scores) > ROUNDING * abs(score) else "":
+        mean = " on average" if np.ptp(scores) > ROUNDING * abs(score) else ""
+        if mean:
             score = round(score, 1) if abs(score) >= 10 else float(f"{score:.3g}")
         first = results[0]
         return (
@@ -128,7 +131,8 @@ class Section:
         show = self.figure
         yield ["mean regret", *(show(row.regret.mean) for row in rows)]
         yield ["95% interval", *(show.interval(row.regret) for row in rows)]
-        if baseline := self.bayes_optimal:
+        baseline = self.bayes_optimal
+        if baseline:
             gaps = (
                 "" if row is baseline else show.with_half_width(self.gap(row), signed=True)
                 for row in rows
@@ -137,7 +141,8 @@ class Section:
         yield ["worst seed", *(show(max(row.values("regret"))) for row in rows)]
 
     def _means(self) -> list[list[str]]:
-        if not (rows := self.rows):
+        rows = self.rows
+        if not rows:
             return []
         headings = rows[0].results[0].headings
         means = [(title, [r.mean_count(name) for r in rows]) for name, title in headings.items()]
@@ -179,7 +184,8 @@ class Section:
         return "; ".join(remarks)
 
     def _worst_cells(self, row: Runs) -> tuple[str, str]:
-        if not (found := self.worst_of(row).estimate):
+        found = self.worst_of(row).estimate
+        if not found:
             return "", ""
         return self.figure(found[0]), self.figure.interval(Estimate(*found, agree=True))
 
@@ -228,7 +234,8 @@ class Section:
         ]
         lines = [["agent", "against", "mean difference", "95% interval"]]
         for one, other in pairs:
-            if not math.isnan((found := self.difference(one, other)).mean):
+            found = self.difference(one, other)
+            if not math.isnan(found.mean):
                 mean = self.figure(found.mean, signed=True)
                 lines.append([one.agent.name, other.agent.name, mean, self.figure.interval(found)])
         return lines

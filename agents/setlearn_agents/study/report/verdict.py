@@ -53,7 +53,8 @@ class Verdict:
         name = best.agent.name + (" (trained beforehand)" if best.is_pretrained else "")
         regret = f"a mean regret of {section.figure(best.mean())}"
         seeds = len(best.seeds)
-        if (costs := cost_report(section)) and costs.has_money:
+        costs = cost_report(section)
+        if costs and costs.has_money:
             lost = section.figure(best.mean() + best.mean("best_score"))
             regret = f"a loss of {lost} in money and {regret}"
         second, lead = next(iter(self.leads.items()), ("", Estimate(math.nan, math.nan)))
@@ -86,12 +87,14 @@ class Verdict:
                     f"With {seeds:,} seeds, its lead over {_some(self.close)} is not statistically "
                     "significant."
                 )
-        if (baseline := section.bayes_optimal) and baseline is not best:
+        baseline = section.bayes_optimal
+        if baseline and baseline is not best:
             name = baseline.agent.name
             mean = section.figure(baseline.mean())
             optimal = "" if NO_PRIOR in baseline.results[0].notes else "Bayes-optimal "
             words.append(f"The {optimal}baseline, {name}, has a mean regret of {mean}.")
-        if failed := [agent.name for agent, _ in section.failures]:
+        failed = [agent.name for agent, _ in section.failures]
+        if failed:
             runs = counted(sum(len(runs) for _, runs in section.failures), "failed run")
             words.append(f"This leaves out {_some(failed)}, with {runs}.")
         return " ".join(words)

@@ -120,7 +120,8 @@ class Finds:
 
     def _ours(self) -> bytes:
         with suppress(OSError):
-            if (contents := self._results.read_bytes()).startswith(_JSON_MARK):
+            contents = self._results.read_bytes()
+            if contents.startswith(_JSON_MARK):
                 return contents
         return b""
 

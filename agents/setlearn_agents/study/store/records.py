@@ -58,9 +58,11 @@ def told_apart(entries: Sequence[Pairing], marks: Sequence[object]) -> list[Pair
     numbered = []
     for entry, mark in zip(entries, marks, strict=True):
         environment = entry.environment
-        if mark not in (known := by_name.setdefault(environment.name, [])):
+        known = by_name.setdefault(environment.name, [])
+        if mark not in known:
             known.append(mark)
-        if place := known.index(mark):
+        place = known.index(mark)
+        if place:
             environment = replace(environment, family=f"{environment.family} #{place + 1}")
         numbered.append(replace(entry, environment=environment))
     return numbered

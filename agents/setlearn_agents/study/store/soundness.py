@@ -30,7 +30,8 @@ def read_run(stored: dict[str, Any]) -> Run:
         numbers += [run.training_steps] if run.kind == PRETRAINED else []
         if not len(run.curve) == len(run.rounds) > 0:
             raise ValueError("its curve is cut")
-    if (account := run.account) is not None:
+    account = run.account
+    if account is not None:
         numbers += [account[key] for key in ("lost", "accept_all", "refuse_all")]
         numbers += [account.get(key, 0) for key in ("explored", "exploring_cost")]
         numbers += [

@@ -114,7 +114,8 @@ class Store:
 
     def _read(self, path: Path) -> tuple[dict[str, Any], int]:
         fields = json.loads(path.read_bytes())
-        if (version := fields.pop("format")) > FORMAT:
+        version = fields.pop("format")
+        if version > FORMAT:
             raise LaterFormatError(
                 f"{path} has format {version}, but this release reads formats up to {FORMAT}; "
                 "upgrade setlearn-gym, or choose another folder"
