@@ -32,7 +32,9 @@ def format_count(count: int) -> str:
     >>> format_count(20101), format_count(2**100_000)
     ('20,101', 'about 10^30103')
     """
-    return f"{count:,}" if count < 10**18 else f"about 10^{math.log10(count):.0f}"
+    if count < 10**18:
+        return f"{count:,}"
+    return f"about 10^{math.log10(count):.0f}"
 
 
 def check_limit(count: int, limit: int, what: str, advice: str = "") -> None:

@@ -28,7 +28,11 @@ def after_loading(kind: Any, *upgrades: Upgrade) -> None:
     """Run these on each loaded object of a class. Each must leave today's state as it is."""
 
     def set_state(self: Any, state: Any) -> None:
-        attributes, slots = state if isinstance(state, tuple) else (state, {})
+        if isinstance(state, tuple):
+            attributes, slots = state
+        else:
+            attributes = state
+            slots = {}
         for name, value in (attributes or {}).items():
             vars(self)[sys.intern(name)] = value
         for name, value in slots.items():  # of a user's subclass

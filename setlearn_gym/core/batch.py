@@ -227,7 +227,10 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
             self.ledger.truth = self.truth
         self.truth = (game or self.game).draw(self.np_random, self.num_envs)
         self.round = 0
-        self.ledger = Ledger(self.game, self.truth, self.num_envs) if self.keeps_ledger else None
+        if self.keeps_ledger:
+            self.ledger = Ledger(self.game, self.truth, self.num_envs)
+        else:
+            self.ledger = None
         observations = self.begin()
         if self.render_mode:
             self._scene = self.game.scene(self.truth, observations)

@@ -53,7 +53,9 @@ class DeferredComparators(Comparators):
 
 def comparator_of(best: Comparators, copy: int) -> Any:
     """A copy of one sub-environment's comparator. What is deferred stays so."""
-    return best[0].part(copy) if isinstance(best[0], Deferred) else best.members[copy].copy()
+    if isinstance(best[0], Deferred):
+        return best[0].part(copy)
+    return best.members[copy].copy()
 
 
 def finished(member: Any) -> Any:

@@ -168,7 +168,9 @@ class Game(ABC):
                     "arguments go to gym.make"
                 )
             warnings.warn(f"reset ignores the option {name!r}; it knows 'target'", stacklevel=3)
-        return self if options.get("target") is None else self.with_target(options["target"])
+        if options.get("target") is None:
+            return self
+        return self.with_target(options["target"])
 
     def first_rounds(self, truth: Any, rounds: int) -> Any:
         """The truth of an episode that a wrapper such as `TimeLimit` cuts short.

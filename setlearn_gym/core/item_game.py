@@ -117,7 +117,9 @@ class ItemGame(Game):
         Returns:
             The noisy bits, in the same shape.
         """
-        return bits ^ (rng.random(bits.shape) < self.noise) if self.noise else bits
+        if self.noise:
+            return bits ^ (rng.random(bits.shape) < self.noise)
+        return bits
 
     def listed_for(self, copies: int) -> Array | None:
         """The class as a matrix, if a product finds many comparators faster than the oracle would.

@@ -41,7 +41,10 @@ class Ledger:
         if self.fixed and not promised:
             self._env = env
             self.truth = env.truth
-            self._watch = None if self.game.truth_follows_play else Watch(self.game, self.truth)
+            if self.game.truth_follows_play:
+                self._watch = None
+            else:
+                self._watch = Watch(self.game, self.truth)
 
     def truth_follows_play(self, thorough: bool = True) -> bool:
         """Whether the game says so, or the truth has changed. It brings `truth` up to date."""

@@ -16,7 +16,9 @@ RENDER_MODES = ["rgb_array", "ansi"]
 def check_render_mode(mode: str | None, metadata: Mapping[str, Any]) -> str | None:
     if mode is not None and not metadata["render_modes"]:
         raise wrong("render_mode", mode, "None, since this environment has no picture")
-    return None if mode is None else choice("render_mode", mode, metadata["render_modes"])
+    if mode is None:
+        return None
+    return choice("render_mode", mode, metadata["render_modes"])
 
 
 class Scene:

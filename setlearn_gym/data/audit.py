@@ -81,7 +81,10 @@ def _fewest_errors(values: Array, labels: Mask, ordered: bool, most_values: floa
     _, groups = np.unique(values, return_inverse=True)
     ones = np.bincount(groups, labels)
     zeros = np.bincount(groups, ~labels)
-    errors = np.minimum(ones, zeros).sum() if len(ones) <= most_values else math.inf
+    if len(ones) <= most_values:
+        errors = np.minimum(ones, zeros).sum()
+    else:
+        errors = math.inf
     if ordered:
         above = np.cumsum(ones) + zeros.sum() - np.cumsum(zeros)
         errors = min(errors, np.minimum(above, len(labels) - above).min())

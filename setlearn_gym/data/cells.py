@@ -116,7 +116,10 @@ def quantity(cell: object, decimal: str) -> tuple[float, str]:
     power = 0
     if unit:  # without a currency, "5m" may be metres and "300 K" kelvin
         typed = tidy(cell).rstrip(".)")[-len(unit) - 1 :]
-        typed = unit.upper() if found["currency"] else typed if typed[0] == " " else typed[1:]
+        if found["currency"]:
+            typed = unit.upper()
+        elif typed[0] != " ":
+            typed = typed[1:]
         power = _POWERS.get(typed) or (_POWERS.get(unit, 0) if unit[1:] else 0)
     whole = re.sub(r"\D", "", found["whole"])
     size = float(f"{whole}.{found['fraction'] or 0}{found['exponent'] or f'e{power}'}")
@@ -153,7 +156,10 @@ def decimal_mark(columns: Iterable[Iterable[object]], usual: str | None = None) 
         plain = False
         for cell in column:
             point = quantity(cell, ".")[0]
-            comma = quantity(cell, ",")[0] if "," in str(cell) or "." in str(cell) else point
+            if "," in str(cell) or "." in str(cell):
+                comma = quantity(cell, ",")[0]
+            else:
+                comma = point
             if math.isnan(point) != math.isnan(comma):
                 votes["," if math.isnan(point) else "."] += 1
             elif point == comma:

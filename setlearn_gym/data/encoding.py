@@ -218,7 +218,10 @@ def _categories(name: str, column: Any, cells: Cells, declared: bool = False) ->
     sentences = 2 * sum(word.count(" ") > 2 for word in words) > len(words)
     if not declared and len(counts) > max(2 * FEW, (0.5 if sentences else 0.9) * counts.total()):
         use = f"to learn from its words, give {type_option(name, 'text')}"
-        warning = "is free text: left out;" if sentences else "is an identifier: left out;"
+        if sentences:
+            warning = "is free text: left out;"
+        else:
+            warning = "is an identifier: left out;"
         return Encoded(remark="an identifier or free text", warning=f"{warning} {use}")
 
     levels = sorted(sorted(counts, key=lambda word: (-counts[word], word))[:MAX_LEVELS])

@@ -74,7 +74,9 @@ def read_frame(
     if target in dropped:
         raise InputError(f"drop names the label column {names[target]!r}")
     kinds = _kinds(frame, types, {target, *dropped})
-    frame, warnings = (frame, []) if partial else only_cases(frame, target)
+    warnings: list[str] = []
+    if not partial:
+        frame, warnings = only_cases(frame, target)
     if frame.empty:
         raise InputError("the table has column names but no rows")
 
@@ -101,7 +103,10 @@ def read_frame(
     )
     sample = (frame.iloc[:SAMPLE_ROWS, index].tolist() for index in texts)
     shown = decimal or origin(frame).decimal
-    mark = choice("decimal", shown, OTHER_MARK) if shown else decimal_mark(sample)
+    if shown:
+        mark = choice("decimal", shown, OTHER_MARK)
+    else:
+        mark = decimal_mark(sample)
 
     used: list[Encoded] = []
     groups: dict[str, list[str]] = {"numeric": [], "categorical": [], "text": [], "left out": []}
@@ -171,7 +176,9 @@ def _kind(encoded: Encoded) -> str:
         return "left out"
     if isinstance(encoded.coding, TextCoding):
         return "text"
-    return "numeric" if isinstance(encoded.parts[0], Numbers) else "categorical"
+    if isinstance(encoded.parts[0], Numbers):
+        return "numeric"
+    return "categorical"
 
 
 def _origin(frame: Any) -> list[str]:
@@ -239,7 +246,10 @@ def _check_leak(name: str, encoded: Encoded, labels: Mask, labelled: Mask, parti
         if not audit.gives_label_away(part, labels, labelled):
             continue
         if partial or audit.is_constant_for_a_label(part, labels, labelled):
-            kind = "number" if isinstance(encoded.coding, NumberCoding) else "category"
+            if isinstance(encoded.coding, NumberCoding):
+                kind = "number"
+            else:
+                kind = "category"
             raise InputError(
                 f"the column {name!r} gives the label away, as one does that is filled after the "
                 "outcome; leave it out with --drop (drop=), or if it is known at the decision, "

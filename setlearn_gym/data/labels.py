@@ -26,7 +26,9 @@ class UnnamedLabelError(InputError):
 def truth(cell: object) -> bool | None:
     """What a usual spelling of yes or no means; None for anything else."""
     word = spelling(cell)
-    return True if word in _YES else False if word in _NO else None
+    if word in _YES:
+        return True
+    return False if word in _NO else None
 
 
 def _word(cell: object, meant: Collection[str]) -> str:
@@ -123,7 +125,8 @@ class LabelCoding:
         self._check_named(found)
         labels = np.array([word in self.ones for word in words])[codes]
         labelled = np.array([word != "" for word in words])[codes]
-        yes, no = ([word for word in found if (word in self.ones) == side] for side in (1, 0))
+        yes = [word for word in found if word in self.ones]
+        no = [word for word in found if word not in self.ones]
         return labels, labelled, f"1 is {listing(yes) or 'absent'}; 0 is {listing(no) or 'absent'}"
 
     def _check_named(self, words: Iterable[str]) -> None:

@@ -116,7 +116,10 @@ def _totals(frame: Any, label: int | None) -> Mask:
         odd = np.array([len(usual) > 1 and word not in usual for word in words[suspects]], bool)
         own = _matching(frame.iloc[suspects, label], _TOTAL)
         counted = np.array([not math.isnan(number(word)) for word in words[suspects]], bool)
-        summed = _sums(frame.iloc[:, [label]], suspects) if (odd & counted).any() else odd & counted
+        if (odd & counted).any():
+            summed = _sums(frame.iloc[:, [label]], suspects)
+        else:
+            summed = odd & counted
         found[suspects] = odd & (own | (worded[suspects] & counted) | summed)
     if 0 < worded.sum() < len(frame) / 2:
         found[worded] |= _sums(frame, np.flatnonzero(worded), agreeing=0.5)

@@ -77,7 +77,10 @@ class Schema:
         names = column_names(frame)
         columns = []
         news = []
-        decimal = choice("decimal", decimal, OTHER_MARK) if decimal else origin(frame).decimal
+        if decimal:
+            decimal = choice("decimal", decimal, OTHER_MARK)
+        else:
+            decimal = origin(frame).decimal
         counts = Counter(coding.name for coding in self.codings)
         taken = Counter[str]()
         for coding in self.codings:

@@ -184,7 +184,9 @@ class Table:
         numeric = [index for index, part in enumerate(parts) if isinstance(part, Numbers)]
         place = numeric[find_column(argument, name, [parts[index].name for index in numeric])]
         column, *flags = (part for part in parts[place:][:2] if part.name == parts[place].name)
-        return np.where(flags[0].values, column.values, np.nan) if flags else column.values
+        if flags:
+            return np.where(flags[0].values, column.values, np.nan)
+        return column.values
 
     @cached_property
     def _standardiser(self) -> Standardiser:

@@ -223,7 +223,9 @@ def _gaps(name: str, sample: Collection[str]) -> list[str]:
     words = [math.isnan(number(cell)) for cell in islice(filter(key, sample), 20)]
     if 2 * sum(words) >= len(words):
         return [""] if words else [*EMPTY_SPELLINGS]
-    return [*EMPTY_SPELLINGS, name] if math.isnan(number(name)) else [*EMPTY_SPELLINGS]
+    if math.isnan(number(name)):
+        return [*EMPTY_SPELLINGS, name]
+    return [*EMPTY_SPELLINGS]
 
 
 def _has_row_names(rows: Rows, plausible: bool) -> bool:

@@ -50,5 +50,8 @@ def depth_limit(members: int, width: int | None) -> int:
     high = min(members - 1, width << (members.bit_length() // width + 1))
     while low < high:
         middle = (low + high + 1) // 2
-        low, high = (middle, high) if leaves(middle, width) <= members else (low, middle - 1)
+        if leaves(middle, width) <= members:
+            low = middle
+        else:
+            high = middle - 1
     return low

@@ -17,7 +17,9 @@ from setlearn_gym.hypotheses.names import parse_name
 
 
 def closed_vc(hypotheses: HypothesisClass) -> int | None:
-    return None if closed_depth(hypotheses, 1) is None else hypotheses.vc_bound
+    if closed_depth(hypotheses, 1) is None:
+        return None
+    return hypotheses.vc_bound
 
 
 def closed_depth(hypotheses: HypothesisClass, width: int | None) -> int | None:

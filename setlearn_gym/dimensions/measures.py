@@ -177,7 +177,10 @@ def shattered_tree(
     """
     known = make_class(hypotheses)
     width = None if width is None else whole_number("width", width)
-    depth = _depth(known, width, budget) if depth is None else whole_number("depth", depth, 0)
+    if depth is None:
+        depth = _depth(known, width, budget)
+    else:
+        depth = whole_number("depth", depth, 0)
     known.check_countable("a shattered tree")
 
     # A shallow tree seldom needs all of a large class's items, so begin with the first few.

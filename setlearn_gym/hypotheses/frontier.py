@@ -105,7 +105,12 @@ def _search(
 
     If it is `exact`, hits and sizes are Python's integers, as is every gain and cost; else floats.
     """
-    least_step, rounding = (1, 0) if exact else (0, 1e-13)
+    if exact:
+        least_step = 1
+        rounding = 0.0
+    else:
+        least_step = 0
+        rounding = 1e-13
     best = None
     best_score = -math.inf
     queue: list[tuple[float, int, _Tangent, _Tangent]] = []

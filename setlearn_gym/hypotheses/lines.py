@@ -97,13 +97,22 @@ class Intervals(Indexed):
         own_gains = hits[items].astype(np.result_type(hits, np.int64))
         own_costs = sizes[items]
         gains = np.cumsum(own_gains)
-        costs = items + 1 if sizes.dtype == bool and sizes.all() else np.cumsum(sizes)[items]
+        if sizes.dtype == bool and sizes.all():
+            costs = items + 1
+        else:
+            costs = np.cumsum(sizes)[items]
 
         def oracle(gain: float, cost: float) -> Mask:
             through = gain * gains - cost * costs
             before = through - (gain * own_gains - cost * own_costs)
-            first, stop = _best_run(before, through) if len(items) else (0, 0)
-            return self._run(items[first], items[stop - 1] + 1) if stop else self._run(0, 0)
+            if len(items):
+                first, stop = _best_run(before, through)
+            else:
+                first = 0
+                stop = 0
+            if stop:
+                return self._run(items[first], items[stop - 1] + 1)
+            return self._run(0, 0)
 
         return oracle
 
@@ -117,7 +126,9 @@ def _best_run(before: Array, through: Array) -> tuple[int, int]:
     """The first (start, stop) with the most through[stop - 1] - before[start] > 0, or (0, 0)."""
     totals = np.maximum.accumulate(through[::-1])[::-1] - before
     start = int(totals.argmax())
-    return (start, start + 1 + int(through[start:].argmax())) if totals[start] > 0 else (0, 0)
+    if totals[start] > 0:
+        return (start, start + 1 + int(through[start:].argmax()))
+    return (0, 0)
 
 
 class Blocks(Indexed):

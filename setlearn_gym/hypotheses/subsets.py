@@ -47,8 +47,8 @@ class Sparse(HypothesisClass):
         for count in self._counts():
             if rank < count:
                 break
-            rank = rank - count
-            length = length + 1
+            rank -= count
+            length += 1
         # Counted from the last set of its size, a set is a number in the combinatorial system.
         rank = math.comb(self.n_items, length) - 1 - rank
         items = []
@@ -57,7 +57,10 @@ class Sparse(HypothesisClass):
             high = self.n_items - 1
             while low < high:
                 middle = (low + high + 1) // 2
-                low, high = (middle, high) if math.comb(middle, left) <= rank else (low, middle - 1)
+                if math.comb(middle, left) <= rank:
+                    low = middle
+                else:
+                    high = middle - 1
             rank -= math.comb(low, left)
             items.append(self.n_items - 1 - low)
         return self._mask(np.array(items, dtype=int))

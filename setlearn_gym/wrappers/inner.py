@@ -21,7 +21,10 @@ def single_env(env: Any, user: str) -> SingleEnv:
         cause = lacks_core(inner.spec.id if inner.spec else type(inner).__name__)
         raise InputError(f"{user} needs an environment of setlearn_gym: {cause}")
     is_vector = isinstance(inner, BatchEnv)
-    hint = "; the vector wrappers are in setlearn_gym.wrappers.vector" if is_vector else ""
+    if is_vector:
+        hint = "; the vector wrappers are in setlearn_gym.wrappers.vector"
+    else:
+        hint = ""
     raise InputError(f"{user} needs an environment of setlearn_gym from gym.make, not {env}{hint}")
 
 

@@ -171,7 +171,10 @@ class RecordRegret(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorA
         """
         ledger: Ledger | None = getattr(self, "_ledger", None)  # None before the first reset
         if ledger is None or not ledger.rounds:
-            cause = f", or it ended at once under {self._foreign}" if self._foreign else ""
+            if self._foreign:
+                cause = f", or it ended at once under {self._foreign}"
+            else:
+                cause = ""
             raise InputError(
                 f"the episode has no round to report: so_far() came before its first step(){cause}"
             )

@@ -110,7 +110,9 @@ def guarded(agent: Any, realizable: bool = False) -> Agent:
 
 def as_agent(made: Any) -> Any:
     """A classifier plays as `greedy`."""
-    return Greedy(made) if is_classifier(made) and not hasattr(made, "act") else made
+    if is_classifier(made) and not hasattr(made, "act"):
+        return Greedy(made)
+    return made
 
 
 def find_agent(name: str) -> Callable[..., Agent]:

@@ -71,14 +71,16 @@ class Recipes:
     def mask(self, recipe: Recipe) -> Mask:
         kind, *numbers = recipe
         if kind == "listed":
-            return (
-                self.hypotheses.member(*numbers) if self.fixed is None else self.fixed[numbers[0]]
-            )
+            if self.fixed is None:
+                return self.hypotheses.member(*numbers)
+            return self.fixed[numbers[0]]
         if kind == "drawn":
             return self.hypotheses.sample(np.random.default_rng(numbers))
         window = np.zeros(self.n_items, dtype=bool)
         window[slice(*numbers)] = True
-        return window if kind == "window" else self.hypotheses.heaviest(2.0 * window - 1)
+        if kind == "window":
+            return window
+        return self.hypotheses.heaviest(2.0 * window - 1)
 
     def describe(self, recipe: Recipe) -> str:
         mask = self.mask(recipe)

@@ -47,7 +47,8 @@ def apple_lemma_8(lab: Lab) -> Iterator[Check]:
 
     mismatches = 0
     for name in _FAMILIES:
-        small, large = (littlestone(make_class(name, n).matrix()) for n in (6, 16))
+        small = littlestone(make_class(name, 6).matrix())
+        large = littlestone(make_class(name, 16).matrix())
         mismatches += (small == large) != (family_width(name) < math.inf)
         if small == large:
             yield Check(f"(iv) W of {name}, against L + 1", family_width(name), "<=", large + 1)

@@ -31,7 +31,11 @@ def _against_adversary(
     random: bool = True,
 ) -> list[float]:
     """An agent's mistakes, seed by seed, on the stream that the adversary builds against it."""
-    copies, seeds = lab.size((160, 30), (256, 100)) if random else (1, 1)
+    if random:
+        copies, seeds = lab.size((160, 30), (256, 100))
+    else:
+        copies = 1
+        seeds = 1
     env = lab.part(adversary)(make(), hypotheses, horizon, width, copies=copies)
     return regrets(env, make(), seeds)
 

@@ -72,11 +72,9 @@ class Check:
 
 
 def _short(value: float, digits: int = 3) -> str:
-    return (
-        f"{value:,.0f}"
-        if abs(value) >= 10 ** (digits - 1)
-        else f"{round(value, 9) + 0.0:.{digits}g}"
-    )
+    if abs(value) >= 10 ** (digits - 1):
+        return f"{value:,.0f}"
+    return f"{round(value, 9) + 0.0:.{digits}g}"
 
 
 def mean(what: str, values: ArrayLike, side: Side, bound: float, printed: bool = False) -> Check:
@@ -254,7 +252,9 @@ class Finding:
         broken = [check for check in self.checks if not check.holds]
         if not broken:
             return HOLDS
-        return FAILS_AS_PRINTED if all(check.printed for check in broken) else FAILS
+        if all(check.printed for check in broken):
+            return FAILS_AS_PRINTED
+        return FAILS
 
     @property
     def as_expected(self) -> bool:

@@ -80,9 +80,10 @@ def _read(names: Iterable[str | Claim]) -> dict[str, Claim]:
     for given in [names] if isinstance(names, str | Claim) else names:
         claim: object = given
         if isinstance(given, str):
-            claim = (
-                load("claim", given) if ":" in given else CLAIMS[choice("a claim", given, CLAIMS)]
-            )
+            if ":" in given:
+                claim = load("claim", given)
+            else:
+                claim = CLAIMS[choice("a claim", given, CLAIMS)]
         if not isinstance(claim, Claim):
             raise wrong("a claim", given, "a name, module:name, or Claim(experiment)")
         if chosen.setdefault(claim.name, claim) != claim:

@@ -60,9 +60,10 @@ def sets_lemma_2(lab: Lab) -> Iterator[Check]:
     for seed in range(lab.size(20, 200)):
         agent: Any = lab.agent("april", alpha=alpha, constant=PRINTED_CONSTANT)
         next(step for step in rounds(env, agent, seed) if agent.stage not in (1, 2))
-        survivors = (
-            agent.estimates.candidates.members if agent.stage else np.zeros((0, 60), dtype=bool)
-        )
+        if agent.stage:
+            survivors = agent.estimates.candidates.members
+        else:
+            survivors = np.zeros((0, 60), dtype=bool)
         lost.append(not (survivors == best).all(axis=1).any())
         lowest.append(np.min(_truth(survivors, target), initial=1))
     yield mean("share of runs that lose the best hypothesis", lost, "<=", DELTA)

@@ -98,8 +98,7 @@ def sets_lemma_5(lab: Lab) -> Iterator[Check]:
     for epsilon in (0.01, 0.1, 0.125):
         ratios = []
         for blocks in range(11, lab.size(200, 5000)):
-            one, two = (
-                lab.part(block_shares)(blocks, world, epsilon) * 2 / blocks for world in (1, 2)
-            )
+            one = lab.part(block_shares)(blocks, 1, epsilon) * 2 / blocks
+            two = lab.part(block_shares)(blocks, 2, epsilon) * 2 / blocks
             ratios.append(float(one @ np.log(one / two)) * blocks / epsilon**2)
         yield Check(f"largest KL k / ε², ε = {epsilon}", max(ratios), "<=", 20)

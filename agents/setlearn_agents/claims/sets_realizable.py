@@ -176,10 +176,8 @@ def sets_exp3(lab: Lab) -> Iterator[Check]:
     sizes = (4, 16, 64)
     (horizon, seeds) = lab.size((1500, 3), (10_000, 20))
     envs = [sets(hypotheses=f"blocks:{size}", n_items=128, horizon=horizon) for size in sizes]
-    bandit, smallest = (
-        [regrets(env, lab.agent(name), seeds) for env in envs]
-        for name in ("exp3", "min-consistent")
-    )
+    bandit = [regrets(env, lab.agent("exp3"), seeds) for env in envs]
+    smallest = [regrets(env, lab.agent("min-consistent"), seeds) for env in envs]
     for size, found in zip(sizes, bandit, strict=True):
         yield mean(
             f"regret of exp3, N = {size}",

@@ -53,7 +53,10 @@ def dimensions(
     horizon = whole_number("horizon", horizon, limit=MAX_HORIZON)
     budget = whole_number("budget", budget)
     is_file = "." in spec or Path(spec).is_file()
-    rows = read_matrix(spec, encoding=encoding or "utf-8") if is_file else spec
+    if is_file:
+        rows: object = read_matrix(spec, encoding=encoding or "utf-8")
+    else:
+        rows = spec
     hypotheses = make_class(rows, n_items, data=data)
 
     finder = _Finder(hypotheses, budget)
@@ -103,19 +106,20 @@ class _Finder:
 
 
 def _span(found: Range) -> str:
-    return f"{found[0]:,}" if found[0] == found[1] else f"{found[0]:,} to {found[1]:,}"
+    if found[0] == found[1]:
+        return f"{found[0]:,}"
+    return f"{found[0]:,} to {found[1]:,}"
 
 
 def _regime(width: float, is_file: bool) -> str:
     if is_file:
         return "Regime: constant, as for any finite class (effective width 1): AL_1 mistakes."
-    regime = (
-        "constant, Θ(1)"
-        if width == 1
-        else "linear, Θ(T)"
-        if width == math.inf
-        else "square root, Θ(√T)"
-    )
+    if width == 1:
+        regime = "constant, Θ(1)"
+    elif width == math.inf:
+        regime = "linear, Θ(T)"
+    else:
+        regime = "square root, Θ(√T)"
     return (
         f"Regime of the family as n grows: {regime} mistakes in realizable apple tasting "
         f"(effective width {'infinite' if width == math.inf else width})."

@@ -194,7 +194,10 @@ def lists(option: str, settings: list[str] | None) -> dict[str, list[Any]]:
     found = {}
     for key, text in pairs(option, settings).items():
         whole = value_of(f"[{text}]")
-        found[key] = whole if isinstance(whole, list) else [*map(value_of, comma_list(text))]
+        if isinstance(whole, list):
+            found[key] = whole
+        else:
+            found[key] = [*map(value_of, comma_list(text))]
     return found
 
 

@@ -91,7 +91,9 @@ class AgentWrapper(Agent):
     @property
     def unwrapped(self) -> Any:
         """The agent inside all wrappers."""
-        return self.agent.unwrapped if isinstance(self.agent, AgentWrapper) else self.agent
+        if isinstance(self.agent, AgentWrapper):
+            return self.agent.unwrapped
+        return self.agent
 
     @property
     def _depth(self) -> int:

@@ -151,5 +151,8 @@ class FunctionAgent(Agent):
 
 def _numbers(action: Any) -> Any:
     """A copy of an action, even of a tensor, that `data_equivalence` compares up to rounding."""
-    plain = action.tolist() if hasattr(action, "tolist") else copy.deepcopy(action)
+    if hasattr(action, "tolist"):
+        plain = action.tolist()
+    else:
+        plain = copy.deepcopy(action)
     return plain if isinstance(plain, dict | tuple) else np.asarray(plain)

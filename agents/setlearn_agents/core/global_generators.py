@@ -50,4 +50,6 @@ def states() -> dict[str, object]:
 
 def _of_torch() -> tuple[Any, ...]:
     torch = sys.modules.get("torch")  # whoever draws from it has imported it
-    return (torch.default_generator, *torch.cuda.default_generators) if torch else ()
+    if torch:
+        return (torch.default_generator, *torch.cuda.default_generators)
+    return ()

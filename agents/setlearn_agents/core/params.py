@@ -62,4 +62,6 @@ def _short(value: Any) -> str:
         return repr(float(value)).removesuffix(".0")
     if isinstance(value, bytes):
         return f"<{len(value):,} bytes>"
-    return repr(value) if isinstance(value, Parameterized) else _brief.repr(value)
+    if isinstance(value, Parameterized):
+        return repr(value)
+    return _brief.repr(value)

@@ -219,7 +219,9 @@ class DateColumn(TextColumn):
             times, end = span
             found[np.isnan(times)] = np.nan
             found[(times >= 0) & (times < end)] = 1
-        return np.fmax(found, self._among_words(words, any_word)) if words else found
+        if words:
+            return np.fmax(found, self._among_words(words, any_word))
+        return found
 
     def compared(self, sign: Sign, constant: Constant) -> Array:
         span = self._span(constant)

@@ -55,7 +55,10 @@ def read_dates(cells: list[Any], day_first: bool | None = None) -> Dates:
     written = texts.str.replace(_ZONE, r"\1", regex=True)
     local = _parsed(written)
     zoned = (written != texts).to_numpy(bool)
-    universal = _parsed(texts) if zoned.any() and zoned[~np.isnan(local)].all() else None
+    if zoned.any() and zoned[~np.isnan(local)].all():
+        universal = _parsed(texts)
+    else:
+        universal = None
     return Dates(local, universal, day_first)
 
 

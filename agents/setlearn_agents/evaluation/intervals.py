@@ -106,7 +106,10 @@ def betting(
     flipped = np.where(weights < 0, 1 - labels, labels)
     ones = accepted & (flipped == 1)
     zeros = accepted & (flipped == 0)
-    spread = _GUESSES.items() if guesses is None else [(np.clip(guesses, 0.05, 0.95), 1.0)]
+    if guesses is None:
+        spread: list[tuple[Array | float, float]] = [*_GUESSES.items()]
+    else:
+        spread = [(np.clip(guesses, 0.05, 0.95), 1.0)]
     of_ones = [(np.where(weights < 0, 1 - guess, guess), share) for guess, share in spread]
     of_zeros = [(1 - guess, share) for guess, share in of_ones]
     low = _at_least(sizes, ones, accepted, propensities, of_ones)

@@ -98,7 +98,10 @@ class Log:
         )
         if not pairs.max() < MAX_MONEY / len(cases):
             raise InputError(f"a cost of {pairs.max():g} is too large to add up; use a larger unit")
-        logged = taken * 1.0 if propensity is None else read_propensities(propensity, cases, taken)
+        if propensity is None:
+            logged = taken * 1.0
+        else:
+            logged = read_propensities(propensity, cases, taken)
         return cls(taken, labels, logged, *np.broadcast_to(pairs, (len(cases), 2)).T)
 
     @property

@@ -37,7 +37,10 @@ def decisions(
         cells = in_order(argument, rule, frame.index)
     shape = shape_of(cells)
     if shape != (len(frame),):
-        given = counted(shape[0], "value") if len(shape) == 1 else f"the shape {shape}"
+        if len(shape) == 1:
+            given = counted(shape[0], "value")
+        else:
+            given = f"the shape {shape}"
         raise InputError(f"{argument} has {given}, but there are {counted(len(frame), 'case')}")
     try:
         codes, distinct = pd.Series(cells).factorize()
@@ -48,7 +51,10 @@ def decisions(
     if unclear.any():
         row = unclear.argmax()
         cell = repr(tidy(distinct[codes[row]])) if codes[row] >= 0 else "empty"
-        example = "decision == 'approved'" if codes[row] >= 0 else "decision.notna() and decision"
+        if codes[row] >= 0:
+            example = "decision == 'approved'"
+        else:
+            example = "decision.notna() and decision"
         raise InputError(
             f"{argument} is {cell} in row {frame.index[row]}, which is neither yes nor no; "
             f'give an expression such as "{example}"'
@@ -85,7 +91,9 @@ def columns_in(rule: object, frame: Any) -> set[str]:
     """The headings that a rule names."""
     if is_column(rule, frame):
         return {heading(rule)}
-    return set(map(heading, names_in(rule))) if isinstance(rule, str) else set()
+    if isinstance(rule, str):
+        return set(map(heading, names_in(rule)))
+    return set()
 
 
 def numbers(argument: str, name: str, frame: Any) -> Array:
@@ -98,7 +106,10 @@ def described(rule: object) -> str:
     """What a page calls a rule; nothing for an array or a lambda."""
     if isinstance(rule, str):
         return rule
-    name = rule.name if isinstance(rule, pd.Series) else getattr(rule, "__name__", None)
+    if isinstance(rule, pd.Series):
+        name = rule.name
+    else:
+        name = getattr(rule, "__name__", None)
     return "" if name in (None, "<lambda>") else str(name)
 
 

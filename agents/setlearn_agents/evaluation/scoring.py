@@ -175,4 +175,6 @@ def _certain(log: Log, change: Array) -> Interval:
 def _sum(money: Array) -> float:
     """A sum within the rounding of its terms is 0, so ten earnings of 0.1 meet a loss of 1."""
     exact = math.fsum(money.tolist())
-    return exact if abs(exact) > 4 * np.finfo(float).eps * abs(money).sum() else 0.0
+    if abs(exact) > 4 * np.finfo(float).eps * abs(money).sum():
+        return exact
+    return 0.0

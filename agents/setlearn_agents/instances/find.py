@@ -68,7 +68,7 @@ class Trials:
             return self.play(self._latest[1], seed).regret
         except Exception as error:  # whatever an agent raises where its assumptions fail
             self.first_error = self.first_error or error
-            self.errors = self.errors + 1
+            self.errors += 1
             return np.nan
 
     def worst(self, episodes: int, rng: np.random.Generator) -> Instance:
@@ -89,7 +89,9 @@ class Trials:
         regrets = np.array([self.play(env, seed).regret for seed in seeds])
         if not np.ptp(regrets):
             regret = float(regrets[0])
-            return (regret,) * 3 if ignores_seed(env, agent) else (regret, np.nan, np.nan)
+            if ignores_seed(env, agent):
+                return (regret,) * 3
+            return (regret, np.nan, np.nan)
         half_width = t.ppf(0.975, len(seeds) - 1) * regrets.std(ddof=1) / len(seeds) ** 0.5
         return (
             float(regrets.mean()),
@@ -187,4 +189,6 @@ def fresh_seeds(episodes: int) -> int:
 
 def default_episodes(space: SearchSpace, online: bool) -> int:
     """A learner of Stable-Baselines3 takes some hundred times as long for an episode."""
-    return FEWEST // 2 if online else min(max(ROUNDS // space.game.task.horizon, FEWEST), MOST)
+    if online:
+        return FEWEST // 2
+    return min(max(ROUNDS // space.game.task.horizon, FEWEST), MOST)

@@ -54,8 +54,8 @@ class _Search:
         self.since_record = self.since_gain = 0
 
     def enter(self, instance: Instance) -> None:
-        self.since_record = self.since_record + 1
-        self.since_gain = self.since_gain + 1
+        self.since_record += 1
+        self.since_gain += 1
         key = self.space.key(instance)
         regrets = self.known.get(key)
         if regrets is None:
@@ -96,7 +96,9 @@ class _Search:
 
     @property
     def spread(self) -> float:
-        return math.sqrt(self.squares / self.repeats) if self.squares > 1e-12 else 0.0
+        if self.squares > 1e-12:
+            return math.sqrt(self.squares / self.repeats)
+        return 0.0
 
     def ranked(self, errors: float) -> list[_Candidate]:
         """By their mean regret plus so many standard errors."""

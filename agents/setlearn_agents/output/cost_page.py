@@ -63,7 +63,8 @@ def _shares(costs: CostReport, styles: Styles) -> bytes:
 
 
 def _effects(effects: list[Effect]) -> bytes:
-    low, high = (end(end(effect.probabilities) for effect in effects) for end in (min, max))
+    low = min(min(effect.probabilities) for effect in effects)
+    high = max(max(effect.probabilities) for effect in effects)
     limits = (low - 0.03, high + 0.03)
     rows = math.ceil(len(effects) / 3)
     with canvas(6.8, 2.1 * rows) as sheet:

@@ -58,15 +58,17 @@ class CostReport:
         ]
         for policy, runs in self.accounts.items():
             share = np.mean([sum(run["accepts"]) / run["ends"][-1] for run in runs])
-            lost, count, cost = (
-                self.mean(policy, k) for k in ("lost", "explored", "exploring_cost")
-            )
+            lost = self.mean(policy, "lost")
+            count = self.mean(policy, "explored")
+            cost = self.mean(policy, "exploring_cost")
             lines.append((lost, policy, f"{share:.0%}", count, cost))
         most = max(line[0] for line in lines)
         digits = 0 if most >= 1000 else max(2, Figures.apart([most]).decimals)
 
         def money(value: float, digits: int = digits) -> str:
-            return "" if np.isnan(value) else f"{round(value, digits) + 0.0:,.{digits}f}"
+            if np.isnan(value):
+                return ""
+            return f"{round(value, digits) + 0.0:,.{digits}f}"
 
         return [["policy", "money lost", "accepted", "cases explored", "exploring cost"]] + [
             [name, money(lost), share, money(count, 0), money(cost)]

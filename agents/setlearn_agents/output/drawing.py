@@ -103,7 +103,9 @@ def shortened(name: str, most: int = 40) -> str:
     >>> shortened("exp4at with eta=0.25", 13)
     'exp4at…a=0.25'
     """
-    return name if len(name) <= most else f"{name[: most // 2]}…{name[-((most - 1) // 2) :]}"
+    if len(name) <= most:
+        return name
+    return f"{name[: most // 2]}…{name[-((most - 1) // 2) :]}"
 
 
 def log_scale(axes: Axes, which: str) -> None:

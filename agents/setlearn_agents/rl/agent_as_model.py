@@ -137,7 +137,9 @@ class AgentAsModel:
 def _each(env: Any, name: str) -> Any:
     """An attribute of each sub-environment, or the one that they share."""
     inner = getattr(env, "unwrapped", env)
-    return inner.get_attr(name) if hasattr(inner, "get_attr") else [getattr(inner, name, inner)]
+    if hasattr(inner, "get_attr"):
+        return inner.get_attr(name)
+    return [getattr(inner, name, inner)]
 
 
 def _task_of(env: Any) -> Task:

@@ -96,7 +96,10 @@ class ModelAgent(Agent):
         self.wrappers = None if wrappers is None else read_wrappers(wrappers)
         self.normalizer = find_normalizer(model, normalize)
         self.same_columns = flag("same_columns", same_columns)
-        seen = model._last_obs if model._last_original_obs is None else model._last_original_obs
+        if model._last_original_obs is None:
+            seen = model._last_obs
+        else:
+            seen = model._last_original_obs
         self._last_seen = None if seen is None or isinstance(seen, dict) else seen[0].copy()
 
     @property
@@ -212,7 +215,9 @@ class ModelAgent(Agent):
         if not self._direct and self.numbered:
             return numbered_set(self.task.hypotheses, action)
         space = self.policy.action_space
-        return int(action) if isinstance(space, spaces.Discrete) else action.astype(space.dtype)
+        if isinstance(space, spaces.Discrete):
+            return int(action)
+        return action.astype(space.dtype)
 
     @property
     def _maskable(self) -> bool:

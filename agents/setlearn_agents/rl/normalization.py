@@ -52,7 +52,10 @@ def find_normalizer(model: Any, given: object) -> Normalizer | None:
         )
     if not layer.norm_obs:
         return None
-    parts = layer.obs_rms if isinstance(layer.obs_rms, dict) else {None: layer.obs_rms}
+    if isinstance(layer.obs_rms, dict):
+        parts = layer.obs_rms
+    else:
+        parts = {None: layer.obs_rms}
     return Normalizer(
         {key: (part.mean.copy(), np.sqrt(part.var + layer.epsilon)) for key, part in parts.items()},
         layer.clip_obs,
@@ -78,7 +81,10 @@ def _check_unnormalized(model: Any) -> None:
     space = model.observation_space
     last = model._last_obs
     if last is not None:
-        parts = [(space[k], last[k]) for k in last] if isinstance(last, dict) else [(space, last)]
+        if isinstance(last, dict):
+            parts = [(space[k], last[k]) for k in last]
+        else:
+            parts = [(space, last)]
         boxes = [(part, seen) for part, seen in parts if isinstance(part, spaces.Box)]
         if any(((seen < box.low) | (seen > box.high)).any() for box, seen in boxes):
             raise InputError(f"the model was trained on normalised observations: {_ADVICE}")

@@ -77,7 +77,10 @@ def load_model(source: Source, algorithm: Any = None) -> Any:
 def read_algorithm(given: Any) -> Any:
     if isinstance(given, type) and issubclass(given, BaseAlgorithm):
         return given
-    name = given.lower().replace("-", "").replace("_", "") if isinstance(given, str) else given
+    if isinstance(given, str):
+        name = given.lower().replace("-", "").replace("_", "")
+    else:
+        name = given
     return ALGORITHMS[choice("algorithm", name, ALGORITHMS)]
 
 
@@ -86,5 +89,7 @@ def _writer(saved: dict[str, Any]) -> Any:
         policies = tuple(algorithm.policy_aliases.values())
         if setting in saved and issubclass(saved["policy_class"], policies):
             # DDPG is TD3 without its tricks.
-            return DDPG if algorithm is TD3 and saved["target_noise_clip"] == 0 else algorithm
+            if algorithm is TD3 and saved["target_noise_clip"] == 0:
+                return DDPG
+            return algorithm
     return None

@@ -18,7 +18,8 @@ HORIZON = 1_000
 
 def synthetic_table(rng: np.random.Generator) -> Table:
     """Correlated Gaussian columns, some cut to 0/1. The target is the top of a noisy score."""
-    n, width = (round(_log_uniform(rng, *ends)) for ends in ((200, 4000), (2, 32)))
+    n = round(_log_uniform(rng, 200, 4000))
+    width = round(_log_uniform(rng, 2, 32))
     mixing = np.eye(width) + rng.uniform(0, 2) * rng.normal(size=(width, width)) / math.sqrt(width)
     x = _standard(rng.normal(size=(n, width)) @ mixing)
     binary = rng.random(width) < rng.uniform(0, 0.7)

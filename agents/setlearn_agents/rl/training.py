@@ -124,7 +124,10 @@ def train(
     """
     algorithm, network, sizes = POLICIES[choice("policy", policy, POLICIES)]
     seed = whole_number("seed", seed, least=0)
-    split_seed = seed if split_seed is None else whole_number("split_seed", split_seed, least=0)
+    if split_seed is None:
+        split_seed = seed
+    else:
+        split_seed = whole_number("split_seed", split_seed, least=0)
     fixed = [key for key in ("data", "stream", "target", "targets") if key in arguments]
     if fixed:
         raise InputError(f"train splits the class into targets, so it cannot take {fixed[0]}")
@@ -212,7 +215,9 @@ def _training_env(env_id: str, network: Any, history: bool, arguments: dict[str,
 
 
 def _observed(env: VectorEnv[Any, Any, Any], network: Any) -> VectorEnv[Any, Any, Any]:
-    return ObserveSurvivors(env) if network is SurvivorPolicy else vector.FeedbackHistory(env)
+    if network is SurvivorPolicy:
+        return ObserveSurvivors(env)
+    return vector.FeedbackHistory(env)
 
 
 def mean_regret(model: Any, env_id: str, history: bool, rounds: int, **arguments: Any) -> float:

@@ -66,5 +66,8 @@ def check_served(env: gym.Env[Any, Any], policy: str, arguments: Mapping[str, An
 
 def _parameters(entry_point: Any) -> Mapping[str, inspect.Parameter]:
     named = isinstance(entry_point, str)
-    maker = registration.load_env_creator(entry_point) if named else entry_point
+    if named:
+        maker = registration.load_env_creator(entry_point)
+    else:
+        maker = entry_point
     return inspect.signature(maker).parameters if callable(maker) else {}

@@ -95,4 +95,6 @@ def _group_rates(groups: Any, words: Words) -> Lines:
         ]
         for row in groups.itertuples()
     ]
-    return [["group", "decided", "accepted", "outcomes", words.bad], *lines] if lines else []
+    if lines:
+        return [["group", "decided", "accepted", "outcomes", words.bad], *lines]
+    return []

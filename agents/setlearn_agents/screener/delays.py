@@ -48,7 +48,9 @@ def read_outcomes(call: Array, came: Array, good: Array, accepted: Mask) -> Read
 
 
 def _horizon(delays: Array) -> float:
-    return float(np.quantile(delays, USUAL, method="higher")) if len(delays) else math.inf
+    if len(delays):
+        return float(np.quantile(delays, USUAL, method="higher"))
+    return math.inf
 
 
 class Standing:

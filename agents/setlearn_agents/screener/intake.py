@@ -27,7 +27,10 @@ def cases_in(
     if heading(id_name) not in names and heading(id_name) in map(heading, frame.index.names):
         frame = frame.reset_index()
     id = find_column("id", id_name, column_names(frame))
-    place = None if label is None else find_column("label", label, column_names(frame))
+    if label is None:
+        place = None
+    else:
+        place = find_column("label", label, column_names(frame))
     frame, notes = only_named_cases(frame[filled(frame)], id, place)
     if not bare and (alone := has_only(frame, id_name)).any():
         notes.append(left_out(frame.index[alone], "with a note, or an id alone,"))

@@ -127,7 +127,8 @@ def _sizes(name: str, then: Array, now: Array) -> Iterator[Oddity]:
         low = max(low, least / 10)
     outside = (now < low) | (now > high)
     # A geometric mean, unlike a median, does not jump between two humps.
-    usual, today = (np.log(abs(values[abs(values) > 0])) for values in (then, now))
+    usual = np.log(abs(then[abs(then) > 0]))
+    today = np.log(abs(now[abs(now) > 0]))
     if min(len(usual), len(today)) >= SCALE_ROWS:
         error = usual.std() * np.sqrt(1 / len(usual) + 1 / len(today))
         if abs(today.mean() - usual.mean()) > max(np.log(SCALE), 5 * error):
@@ -135,7 +136,10 @@ def _sizes(name: str, then: Array, now: Array) -> Iterator[Oddity]:
             words = "its typical size is {:,.6g}, but was {:,.6g}".format(*sizes)
             yield Oddity(name, words, np.zeros(len(now), bool), whole=True)
             return
-    rows = outside if _mostly(outside) else outside & ((now < then.min()) | (now > then.max()))
+    if _mostly(outside):
+        rows = outside
+    else:
+        rows = outside & ((now < then.min()) | (now > then.max()))
     if rows.any():
         middle = "{:,.6g} to {:,.6g}".format(*np.quantile(then, [0.01, 0.99], method="nearest"))
         words = f"it holds {now[rows][0]:,.12g}, but most cases had {middle}"

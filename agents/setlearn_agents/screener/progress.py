@@ -66,7 +66,10 @@ class Progress:
         yield Figure("Net profit so far", _whole(self.earned - self.paid), detail)
 
         other = "the old rule" if self.has_old_rule else "accepting everything"
-        sure = "at 95%" if ledger.drawn.any() else "whatever the unknown outcomes are"
+        if ledger.drawn.any():
+            sure = "at 95%"
+        else:
+            sure = "whatever the unknown outcomes are"
         yield Figure(
             f"Gain over {other}", in_words(self.gain), f"on {self._closed_cases()}, {sure}"
         )

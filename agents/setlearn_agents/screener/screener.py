@@ -201,7 +201,10 @@ class Screener:
                 past; or if the first new cases show that the past needs a `baseline`.
             LimitError: If the file would hold more cases than a table may have.
         """
-        limit = None if at_most is None else whole_number("at_most", at_most, least=0)
+        if at_most is None:
+            limit = None
+        else:
+            limit = whole_number("at_most", at_most, least=0)
         reasons = whole_number("reasons", reasons, least=0, limit=MAX_FEATURES)
         force = flag("force", force)
         with self._facts(write=True) as facts:

@@ -24,7 +24,10 @@ class Words(NamedTuple):
         Words(good='default=no', bad='default=yes', column='default=no')
         """
         good = _in_words(label.ones)
-        bad = _in_words(label.zeros) if label.zeros and REST not in label.zeros else f"not {good}"
+        if label.zeros and REST not in label.zeros:
+            bad = _in_words(label.zeros)
+        else:
+            bad = f"not {good}"
         name = heading(label.name)
         plain = good == "yes" or (good != "no" and name in {*_NEUTRAL, *label.ones})
         column = label.name if plain else f"{label.name}={good}"

@@ -69,7 +69,10 @@ class AgentSpec:
     @staticmethod
     def _read_params(name: str, factory: Any, params: Mapping[str, Any], folder: Path) -> Params:
         """With each file and each piece of code in place of its name, for the key to follow."""
-        params = _with_file(params, "weights", folder) if factory is Pretrained else dict(params)
+        if factory is Pretrained:
+            params = _with_file(params, "weights", folder)
+        else:
+            params = dict(params)
         if hasattr(factory, "read_params"):
             return dict(factory.read_params(params))
         return params
@@ -116,7 +119,10 @@ class AgentSpec:
     @property
     def modules(self) -> set[str]:
         """The modules that its code is from; none for a built-in agent."""
-        named = {self.name.partition(":")[0]} if ":" in self.name and self.given is None else set()
+        if ":" in self.name and self.given is None:
+            named = {self.name.partition(":")[0]}
+        else:
+            named = set()
         return self.identity.own | self.identity.libraries | named
 
     @property
@@ -292,13 +298,17 @@ def _find(agent: Any, folder: Path) -> tuple[type[AgentSpec], str, Any, Any]:
     factory = agent if isinstance(agent, type) else type(agent)
     name = {known: name for name, known in _BUILT_IN.items()}.get(factory, factory.__name__)
     check_methods(name, agent)
-    return (AgentSpec, name, agent, None) if agent is factory else (_Object, name, factory, agent)
+    if agent is factory:
+        return (AgentSpec, name, agent, None)
+    return (_Object, name, factory, agent)
 
 
 def _with_file(params: Mapping[str, Any], key: str, folder: Path) -> Params:
     """A file travels with its job."""
     named = isinstance(params.get(key), str)
-    return {**params, key: _read(folder, params[key])} if named else dict(params)
+    if named:
+        return {**params, key: _read(folder, params[key])}
+    return dict(params)
 
 
 def _read(folder: Path, name: str | Path) -> bytes:

@@ -69,7 +69,12 @@ class Reader:
             elif kind == "function":
                 arguments[key] = load(key, value)
             elif kind == "pairs" or (kind == "matrix" and "." in value and ":" not in value[2:]):
-                read, takes = (read_pairs, OF_PAIRS) if kind == "pairs" else (read_matrix, ())
+                if kind == "pairs":
+                    read: Any = read_pairs
+                    takes: tuple[str, ...] = OF_PAIRS
+                else:
+                    read = read_matrix
+                    takes = ()
                 options = {name: reading[name] for name in ("encoding", *takes) if name in reading}
                 arguments[key] = self._read(read, value, **options)
                 unused -= {*options}

@@ -27,7 +27,10 @@ def made_with(value: Any) -> dict[str, Any] | None:
     """Its arguments other than the defaults; None unless they make an equal object."""
     with suppress(Exception):  # whatever a user's class raises
         ours = isinstance(value, Parameterized)
-        params = value.get_params() if ours else attributes_named_by_arguments(value)
+        if ours:
+            params = value.get_params()
+        else:
+            params = attributes_named_by_arguments(value)
         if Fingerprint(type(value)(**params)).text == Fingerprint(value).text:
             return without_defaults(type(value), params)
     return None
@@ -58,7 +61,9 @@ class _Writer:
             return f"[{', '.join(map(self.write, value))}]"
         if isinstance(value, Table):
             bundled = value.name in BUNDLED and as_table(value.name).digest == value.digest
-            return repr(value.name) if bundled else self._lack(f"the table {value.name}")
+            if bundled:
+                return repr(value.name)
+            return self._lack(f"the table {value.name}")
         if isinstance(value, partial):
             return self.call(partial, value.func, *value.args, **value.keywords)
         if hasattr(value, "__qualname__"):

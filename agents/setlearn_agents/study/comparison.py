@@ -133,7 +133,9 @@ def comparison(
         jobs += comparison_jobs(environment, specs, bayes_optimal=agents is None)
         jobs += [Job(environment, agent) for agent in baselines(environment.arguments)]
         check_limit(len(jobs) * len(chosen), MAX_RUNS, "the number of runs, so far,")
-    jobs, remarks = with_guards(jobs) if flag("guard", guard) else (jobs, [])
+    remarks: list[str] = []
+    if flag("guard", guard):
+        jobs, remarks = with_guards(jobs)
     if not command:
         said = len(chosen) if chosen == list(range(len(chosen))) else chosen
         command = call_as_python(compare, env_id, agents, seeds=said, **arguments)
@@ -144,7 +146,10 @@ def comparison(
 def _specs(agents: Any) -> list[AgentSpec]:
     if isinstance(agents, str):
         agents = comma_list(agents)
-    labelled = agents.items() if isinstance(agents, Mapping) else (("", agent) for agent in agents)
+    if isinstance(agents, Mapping):
+        labelled = list(agents.items())
+    else:
+        labelled = [("", agent) for agent in agents]
     specs = read_agents(labelled)
     if not specs:
         raise InputError("agents is empty; name at least one")

@@ -30,13 +30,17 @@ def read_agents(entries: Iterable[tuple[str, Any]], folder: Path = Path()) -> li
         name = table.pop("name", None)
         own_label = str(table.pop("label", ""))
         taken = _parameters(name)
-        tune, runs = (None if key in taken else table.pop(key, None) for key in ("tune", "runs"))
+        tune = None if "tune" in taken else table.pop("tune", None)
+        runs = None if "runs" in taken else table.pop("runs", None)
         if (name is None) == (runs is None):
             raise wrong("an agent's name", name, "given, or else its runs, but not both")
         if runs is not None and tune is not None:
             raise InputError("runs are one row as they are; to tune an agent, give its name")
         grid = read_grid("sweep", table.pop("sweep", {}))
-        settings = None if tune is None else read_grid("tune", tune, may_be_empty=False)
+        if tune is None:
+            settings = None
+        else:
+            settings = read_grid("tune", tune, may_be_empty=False)
         count = grid_size(grid) * grid_size(settings or {})
         check_limit(len(specs) + count, 10 * MAX_SWEEP, "the number of agents")
         for params, swept in combinations(table, grid, "swept"):

@@ -33,7 +33,9 @@ _latest = threading.local()  # the environment that this thread made last, and i
 
 def find_environment(env_id: object) -> EnvSpec:
     """Gymnasium's entry for `Id-v0` or `module:Id-v0`, with its class in it, so that it travels."""
-    module, _, name = env_id.rpartition(":") if isinstance(env_id, str) else ("", "", "")
+    module = name = ""
+    if isinstance(env_id, str):
+        module, _, name = env_id.rpartition(":")
     try:
         if module:
             importlib.import_module(module)
@@ -167,7 +169,9 @@ class EnvironmentSpec:
     @cached_property
     def problem(self) -> str:
         known = self.registered.id in LINE_UPS
-        return self.registered.id if known else str(self.made().unwrapped.task.problem)
+        if known:
+            return self.registered.id
+        return str(self.made().unwrapped.task.problem)
 
     @cached_property
     def line_up(self) -> LineUp:

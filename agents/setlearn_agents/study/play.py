@@ -61,7 +61,10 @@ def play(job: Job, seed: int) -> Run | MetricFault:
         figures = _figures(built, env.unwrapped.game, episode)
         if job.environment.wrappers:  # no theorem covers a wrapped environment
             figures["bound"] = None
-        steps = int(built.training_steps) if Traits(built).trained_beforehand else None
+        if Traits(built).trained_beforehand:
+            steps = int(built.training_steps)
+        else:
+            steps = None
     except (Exception, SystemExit) as error:
         return failed(job, seed, describe(error), time.perf_counter() - start)
 
@@ -113,13 +116,18 @@ def _figures(agent: Any, game: Game, episode: Episode) -> dict[str, Any]:
 
 
 def _number(count: Any) -> float:
-    return int(count) if isinstance(count, Integral | np.bool_) else float(count)
+    if isinstance(count, Integral | np.bool_):
+        return int(count)
+    return float(count)
 
 
 def _rounded(curve: Array) -> list[float]:
     """To 6 decimals, or more in a small unit."""
     largest = abs(curve).max()
-    zeros = -math.floor(math.log10(largest)) - 1 if 1e-100 < largest < 0.1 else 0
+    if 1e-100 < largest < 0.1:
+        zeros = -math.floor(math.log10(largest)) - 1
+    else:
+        zeros = 0
     return list(curve.round(6 + zeros).tolist())
 
 

@@ -31,10 +31,12 @@ def _printable(value: Any) -> Any:
     if isinstance(value, np.ndarray) and value.size > 20:
         return f"an array of {' x '.join(map(str, value.shape))}"
     if isinstance(value, list | tuple | range | np.ndarray):
-        return (
-            [_printable(part) for part in value] if len(value) <= 20 else f"{len(value):,} values"
-        )
-    return printable(value) if isinstance(value, Mapping) else type(value).__name__
+        if len(value) <= 20:
+            return [_printable(part) for part in value]
+        return f"{len(value):,} values"
+    if isinstance(value, Mapping):
+        return printable(value)
+    return type(value).__name__
 
 
 def describe(error: BaseException) -> str:

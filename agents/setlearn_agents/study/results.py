@@ -119,6 +119,7 @@ def _difference(old: Run, new: Run, metrics: Iterable[Metric]) -> str:
     for name, (before, now) in figures.items():
         if not np.isclose(now, before, rtol=1e-9, atol=0):
             return f"{name} on seed {new.seed} was {before:,.6g} and is now {now:,.6g}"
-    one, other = ([*run.curve, run.best_score or 0, *run.counts.values()] for run in (old, new))
+    one = [*old.curve, old.best_score or 0, *old.counts.values()]
+    other = [*new.curve, new.best_score or 0, *new.counts.values()]
     same = len(one) == len(other) and np.allclose(one, other, atol=0, equal_nan=True)
     return "" if same else f"seed {new.seed} now gives a different episode"

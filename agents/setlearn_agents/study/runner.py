@@ -97,7 +97,10 @@ def run_study(
             store.save_manifest(manifest)
         results.finish(plan.runs, executor, progress)
         manifest = replace(manifest, exact=_exact(plan, results))
-        worst = worst_cases(plan, results, executor, finds, progress) if searches else {}
+        if searches:
+            worst = worst_cases(plan, results, executor, finds, progress)
+        else:
+            worst = {}
 
     remarks = [*plan.remarks, *results.remarks]
     if store:

@@ -154,7 +154,10 @@ class Study:
         names = ["environment", "agent", "regret", "low", "high", "worst", "bound", "gap"]
         found = ["worst_case", "worst_case_low", "worst_case_high"]
         frame = pd.DataFrame(rows, columns=[*names, *found, *self.manifest.metrics])
-        unused = [] if any(section.bayes_optimal for section in self.sections) else ["gap"]
+        if any(section.bayes_optimal for section in self.sections):
+            unused = []
+        else:
+            unused = ["gap"]
         frame = frame.astype(dict.fromkeys(["bound", *found], "float64"))
         return frame.drop(columns=unused + ([] if self.worst else found))
 
@@ -261,7 +264,10 @@ class Study:
         from setlearn_agents.study.report.paper import plot
 
         by_name = {section.environment.name: section for section in self.sections}
-        names = by_name if environment is None else [choice("environment", environment, by_name)]
+        if environment is None:
+            names = list(by_name)
+        else:
+            names = [choice("environment", environment, by_name)]
         return plot(self.sections, [by_name[name] for name in names], ax)
 
     def to_latex(self) -> str:

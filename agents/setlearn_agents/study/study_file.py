@@ -87,7 +87,9 @@ def read_study_file(
     names = [agent.description.name for agent in optional]
     command = command or _command(study, None if seeds is None else chosen, guests)
     jobs = _with_optional(jobs, optional)
-    jobs, remarks = with_guards(jobs) if guard else (jobs, [])
+    remarks: list[str] = []
+    if guard:
+        jobs, remarks = with_guards(jobs)
     return Plan(title, command, chosen, jobs, source, remarks, names, tune_seeds)
 
 
@@ -125,7 +127,8 @@ def _jobs(document: Mapping[str, Any], folder: Path, seeds: int) -> list[Job]:
     jobs: list[Job] = []
     for table in tables:
         table = dict(table)
-        own, optional = (_agents(table.pop(key, []), folder) for key in ("agents", "guests"))
+        own = _agents(table.pop("agents", []), folder)
+        optional = _agents(table.pop("guests", []), folder)
         size = grid_size(read_grid("sweep", table.get("sweep", {})))
         before = len(jobs)
         for environment in _environments(table, folder, document, metrics):
@@ -166,14 +169,18 @@ def _agents(entries: object, folder: Path) -> list[AgentSpec]:
     if not isinstance(entries, list):
         raise wrong("agents", entries, "a list of names or tables")
     for entry in entries:
-        name = (
-            entry.get("name", "" if "runs" in entry else None) if isinstance(entry, dict) else entry
-        )
+        if isinstance(entry, dict):
+            name = entry.get("name", "" if "runs" in entry else None)
+        else:
+            name = entry
         if not isinstance(name, str):
             raise wrong("an agent's name", name, "text")
     return read_agents((("", entry) for entry in entries), folder)
 
 
 def _is_scalar(annotation: object) -> bool:
-    kinds = annotation.__args__ if isinstance(annotation, UnionType) else (annotation,)
+    if isinstance(annotation, UnionType):
+        kinds = annotation.__args__
+    else:
+        kinds = (annotation,)
     return all(kind in (int, float, str, bool, type(None)) for kind in kinds)

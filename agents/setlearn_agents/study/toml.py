@@ -43,4 +43,6 @@ def to_toml(value: Any) -> str:
 
 
 def _key(key: object) -> str:
-    return str(key) if str(key).isascii() and str(key).isidentifier() else to_toml(str(key))
+    if str(key).isascii() and str(key).isidentifier():
+        return str(key)
+    return to_toml(str(key))

@@ -44,7 +44,9 @@ class WorkerError(RuntimeError):
 
 def process_count(jobs: int) -> int:
     """-1 stands for one process on each core."""
-    return int(cpu_count()) if jobs == -1 else whole_number("jobs", jobs, limit=MAX_PROCESSES)
+    if jobs == -1:
+        return int(cpu_count())
+    return whole_number("jobs", jobs, limit=MAX_PROCESSES)
 
 
 class _Request(NamedTuple):
@@ -78,9 +80,10 @@ class Worker:
             self._request = _Request(function, arguments)
             return
         last = self._last_job
-        environment = (
-            None if last and last.environment is job.environment else pack(job.environment)
-        )
+        if last and last.environment is job.environment:
+            environment = None
+        else:
+            environment = pack(job.environment)
         agent = None if last and last.agent is job.agent else pack(job.agent)
         self._request = _Request(function, arguments, True, environment, agent)
         self._last_job = job

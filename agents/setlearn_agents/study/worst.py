@@ -92,7 +92,9 @@ def worst_cases(
 
     def evidence(job: Job) -> object:
         """A user's code may change in ways that show only in its runs, which have been checked."""
-        return results.runs[job.pairing.key, plan.seeds[0]].curve if job.has_users_code else None
+        if job.has_users_code:
+            return results.runs[job.pairing.key, plan.seeds[0]].curve
+        return None
 
     searches = {name: _Searches(jobs, evidence) for name, jobs in groups.items()}
     pieces: dict[str, Piece] = {}

@@ -94,7 +94,9 @@ def _named(value: Any) -> Any:
     """A function or a class as module:name, if it can be imported."""
     module = getattr(value, "__module__", None)
     name = getattr(value, "__qualname__", "<>")
-    return value if "<" in name or module == "__main__" else f"{module}:{name}"
+    if "<" in name or module == "__main__":
+        return value
+    return f"{module}:{name}"
 
 
 def _frame(table: Table) -> Any:

@@ -58,9 +58,9 @@ class AppleTastingBatch(BatchEnv):
         labels = self.truth.labels[self.round].view(np.uint8)
         cases = (2 * accepts.view(np.uint8) + labels).astype(np.intp)
         # The cases are 0..3 by construction, and "clip" spares a check of the bounds.
-        shown, rewards, losses = (
-            table.take(cases, mode="clip") for table in (self._shown, self._rewards, self._losses)
-        )
+        shown = self._shown.take(cases, mode="clip")
+        rewards = self._rewards.take(cases, mode="clip")
+        losses = self._losses.take(cases, mode="clip")
         if self.game.item_costs is not None:
             items = self.truth.items[self.round]
             rewards, losses = self.game.earnings(items, accepts, labels.view(bool))

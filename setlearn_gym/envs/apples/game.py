@@ -115,14 +115,20 @@ class AppleGame(ItemGame):
         if weights is not None and (self.stream or self.table):
             raise InputError("weights say how often items are drawn, but stream and data list them")
         uneven = read_weights(weights, self.n_items)
-        self.item_probabilities = (
-            None if uneven is None else uneven / uneven.max() / (uneven / uneven.max()).sum()
-        )
+        if uneven is None:
+            self.item_probabilities = None
+        else:
+            self.item_probabilities = uneven / uneven.max() / (uneven / uneven.max()).sum()
         if self.stream is None and self.adversary is None:
             self.check_targets_can_be_drawn()
 
         width = len(self.table.feature_names) if self.table else 0
-        length = self.stream.length if self.stream else len(self.table) if self.table else None
+        if self.stream:
+            length = self.stream.length
+        elif self.table:
+            length = len(self.table)
+        else:
+            length = None
         if self.adversary is not None and horizon is not None:
             length = None  # it may offer a row more than once
         rounds = read_horizon(horizon, length)
@@ -275,10 +281,8 @@ class AppleGame(ItemGame):
     def comparators(self, truth: Streams) -> Comparators:
         copies, n = truth.targets.shape
         cells = truth.items + np.arange(copies) * n
-        good, bad = (
-            np.bincount(cells[chosen], minlength=copies * n).reshape(copies, n)
-            for chosen in (truth.labels, ~truth.labels)
-        )
+        good = np.bincount(cells[truth.labels], minlength=copies * n).reshape(copies, n)
+        bad = np.bincount(cells[~truth.labels], minlength=copies * n).reshape(copies, n)
         false_positive, false_negative = self.costs_of(slice(None))
         weights = good * false_negative - bad * false_positive
         listed = self.listed_for(copies)
@@ -304,7 +308,8 @@ class AppleGame(ItemGame):
     def traces(self, truth: Streams, copy: int, losses: Array) -> dict[str, Array]:
         if self.table is None:
             return {}
-        items, labels = (part[: len(losses), copy] for part in (truth.items, truth.labels))
+        items = truth.items[: len(losses), copy]
+        labels = truth.labels[: len(losses), copy]
         false_positive, false_negative = self.costs_of(items)
         return {
             "accepted": labels ^ (losses > 0),
@@ -314,21 +319,26 @@ class AppleGame(ItemGame):
 
     @property
     def comparator_phrase(self) -> str:
-        stream = "" if self.adversary is None else " on each run's own stream from the adversary"
+        if self.adversary is None:
+            stream = ""
+        else:
+            stream = " on each run's own stream from the adversary"
         return super().comparator_phrase + stream
 
     @property
     def loss_unit(self) -> float | None:
         false_positive, false_negative = self.task.costs
-        return (
-            false_positive if false_positive == false_negative and not self.task.dearest else None
-        )
+        if false_positive == false_negative and not self.task.dearest:
+            return false_positive
+        return None
 
     @property
     def score_format(self) -> str:
         if self.task.dearest and max(self.task.costs) * self.task.horizon >= 1e4:
             return "a loss of {:,.0f}"
-        return "{:,.10g} mistakes" if self.loss_unit == 1 else super().score_format
+        if self.loss_unit == 1:
+            return "{:,.10g} mistakes"
+        return super().score_format
 
     def scene(self, truth: Streams, observation: Any) -> Scene:
         return Scene(self.task, truth.targets, observation)

@@ -75,8 +75,14 @@ class AppleTask(ItemTask):
         Returns:
             A named tuple of the label that is `shown` (2 for none), the `reward` and the `loss`.
         """
-        false_positive, false_negative = self.costs if costs is None else costs
-        reward = (false_negative if label else -false_positive) if taste else 0.0
+        if costs is None:
+            false_positive, false_negative = self.costs
+        else:
+            false_positive, false_negative = costs
+        if taste:
+            reward = false_negative if label else -false_positive
+        else:
+            reward = 0.0
         shown = label if taste or self.feedback == "full" else NO_LABEL
         return Outcome(shown, reward, false_negative * label - reward)
 

@@ -79,7 +79,10 @@ class GraphGame(Game):
         # By action and label: what is shown, and what is paid.
         losses = 1 - np.eye(self.n_labels, dtype=np.int64)
         self.shown = np.where(matrix[:, None], losses, NOT_SHOWN)
-        self.rewards = 0.0 * losses if self.task.payments is None else self.task.payments @ losses
+        if self.task.payments is None:
+            self.rewards = 0.0 * losses
+        else:
+            self.rewards = self.task.payments @ losses
 
     def _labels(self, name: str, given: object, ndim: int = 1) -> Array:
         shape = "a matrix, hypotheses by items," if ndim == 2 else "a row"

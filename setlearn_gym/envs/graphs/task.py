@@ -64,9 +64,9 @@ class GraphTask(Task):
         return None
 
     def implied_reward(self, action: Any, observation: Any) -> float:
-        return (
-            0.0 if self.payments is None else float(self.payments[action] @ observation["losses"])
-        )
+        if self.payments is None:
+            return 0.0
+        return float(self.payments[action] @ observation["losses"])
 
     def random_action(self, rng: np.random.Generator) -> int:
         return int(rng.integers(self.n_labels))

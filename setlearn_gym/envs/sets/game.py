@@ -113,9 +113,10 @@ class SetGame(ItemGame):
         self.check_targets_can_be_drawn()
 
         n = self.n_items
-        offer = (
-            frozen(np.ones(n, bool)) if available is None else item_set("available", available, n)
-        )
+        if available is None:
+            offer = frozen(np.ones(n, bool))
+        else:
+            offer = item_set("available", available, n)
         if not offer.any():
             raise InputError("available is empty; it must hold at least one item")
         self.available = offer

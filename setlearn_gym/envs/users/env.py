@@ -76,7 +76,9 @@ class ManyUserSetEnv(SingleEnv):
             coin, *_draw(target, recall_roll, action), *_draw(action, precision_roll, target)
         )
         observation["user"] = users.item(min(self.round + 1, len(users) - 1))
-        hits, size, total = (int(np.count_nonzero(s)) for s in (action & target, action, target))
+        hits = int(np.count_nonzero(action & target))
+        size = int(np.count_nonzero(action))
+        total = int(np.count_nonzero(target))
         return observation, reward, {"precision": share(hits, size), "recall": share(hits, total)}
 
 

@@ -82,11 +82,13 @@ def read_pairs(
     with explained(file, options.get("encoding", "utf-8")):
         cells = _cells(frame)
         names = [str(cell).lower() for cell in cells.iloc[0]]
-        user, item = (
-            [i for i, name in enumerate(names) if word in name] for word in ("user", "item")
-        )
+        user = [i for i, name in enumerate(names) if "user" in name]
+        item = [i for i, name in enumerate(names) if "item" in name]
         if len(names) == 2:
-            has_header = _has_header(cells, named=bool(user or item)) if said is None else said
+            if said is None:
+                has_header = _has_header(cells, named=bool(user or item))
+            else:
+                has_header = said
             columns = [1, 0] if has_header and (user == [1] or item == [0]) else [0, 1]
         elif len(user) == len(item) == 1 and user != item:
             has_header = True

@@ -94,8 +94,12 @@ class AdaptiveLogistic(TableLearner):
             rule.pending -= 1
         rule.follow_up = label
         rule.good += label
-        terms = model.basis(self.features) if self.task.delay else rule.terms
-        probability = model.belief.probability(terms) if self.task.delay else rule.probability
+        if self.task.delay:
+            terms = model.basis(self.features)
+            probability = model.belief.probability(terms)
+        else:
+            terms = rule.terms
+            probability = rule.probability
         model.belief.update(terms, label)
         if len(self.known) <= model.room:
             self.known.add(self.features, label)

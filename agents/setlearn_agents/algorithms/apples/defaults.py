@@ -43,7 +43,10 @@ def _item(env: Env, algorithm: str) -> Env:
 
 def _features(env: Env, algorithm: str) -> Env:
     """With a table, a row's number is no feature."""
-    keys = ["features", "costs"] if env.get_wrapper_attr("task").dearest else ["features"]
+    if env.get_wrapper_attr("task").dearest:
+        keys = ["features", "costs"]
+    else:
+        keys = ["features"]
     return FlattenObservation(FilterObservation(_in_mean_costs(env), keys))
 
 

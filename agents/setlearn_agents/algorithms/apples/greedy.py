@@ -62,13 +62,20 @@ class Greedy(TableLearner):
             InputError: If that object cannot be imported.
         """
         model = params.get("model")
-        return {**params, "model": load("model", model)} if isinstance(model, str) else {**params}
+        if isinstance(model, str):
+            return {**params, "model": load("model", model)}
+        return {**params}
 
     def start(self) -> None:
         known = Rows.of_history(self.task, "Greedy")
         self.warming = 0 if known else self.warm_up
         model = self._made()
-        kind = _Stepwise if model is None else _River if hasattr(model, "learn_one") else _Refitted
+        if model is None:
+            kind: type[_Stepwise | _River | _Refitted] = _Stepwise
+        elif hasattr(model, "learn_one"):
+            kind = _River
+        else:
+            kind = _Refitted
         self.learner = kind(model, known, int(self.rng.integers(2**31)))
         self.informed = bool(known)
 
@@ -118,7 +125,8 @@ class _River:
     def __init__(self, model: Any, known: Rows, seed: int) -> None:
         self.model = model.clone() if hasattr(model, "clone") else copy.deepcopy(model)
         sample = _named(np.ones(known.features.shape[1]))
-        before, after = (copy.deepcopy(m).predict_proba_one(sample) for m in (model, self.model))
+        before = copy.deepcopy(model).predict_proba_one(sample)
+        after = copy.deepcopy(self.model).predict_proba_one(sample)
         if before != after:
             raise InputError(FORGETS.format("Greedy's model"))
         if getattr(model, "seed", 0) is None and hasattr(model, "clone"):

@@ -66,7 +66,9 @@ class Posterior:
         """With an intercept first. All labels are fitted at once, so their order plays no part."""
         rows = np.insert(features.astype(float), 0, 1, axis=1)
         ones = np.ones(rows.shape[1])
-        return cls.fitted(rows, labels, ones, 0 * ones) if len(rows) else cls(len(ones))
+        if len(rows):
+            return cls.fitted(rows, labels, ones, 0 * ones)
+        return cls(len(ones))
 
     def information(self, rows: Array) -> Array:
         """What these rows' labels add to the precision, whatever they are."""

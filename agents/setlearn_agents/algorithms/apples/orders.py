@@ -58,7 +58,10 @@ class Orders(BlockSpace):
     def vary(self, block: Block, instance: Instance, rng: np.random.Generator) -> Block:
         if rng.random() < 0.4:
             return block | {"kind": pick([kind for kind in KINDS if kind != block["kind"]], rng)}
-        column = int(rng.integers(len(self.table.columns))) if rng.random() < 0.85 else None
+        if rng.random() < 0.85:
+            column = int(rng.integers(len(self.table.columns)))
+        else:
+            column = None
         return block | {"column": column, "down": bool(rng.integers(2))}
 
     def changes(self, instance: Instance) -> dict[str, Any]:

@@ -121,6 +121,9 @@ class BlockSpace(AppleSpace):
         start = 1
         for block in instance["blocks"]:
             stop = start + block["rounds"] - 1
-            when = f"Round {start:,}" if start == stop else f"Rounds {start:,} to {stop:,}"
+            if start == stop:
+                when = f"Round {start:,}"
+            else:
+                when = f"Rounds {start:,} to {stop:,}"
             yield f"{when}: {self.words(block, instance)}."
             start = stop + 1

@@ -108,10 +108,14 @@ class Streams(BlockSpace):
         high = block["high"]
         flip = block["flip"]
         items = _pool(block, self.recipes.mask(instance["target"]))
-        among = f"the {block['kind']}items among" if len(items) <= high - low else "items"
-        words = (
-            f"item {items[0]}" if len(items) == 1 else f"{among} {low}..{high}, {block['order']}"
-        )
+        if len(items) <= high - low:
+            among = f"the {block['kind']}items among"
+        else:
+            among = "items"
+        if len(items) == 1:
+            words = f"item {items[0]}"
+        else:
+            words = f"{among} {low}..{high}, {block['order']}"
         return words + (f", with {flip:.0%} of the labels flipped" if flip else "")
 
     def minimax(self) -> float | None:
@@ -135,7 +139,10 @@ def _items(block: Block, target: Mask, rng: np.random.Generator) -> Array:
     rounds = block["rounds"]
     order = block["order"]
     steps = np.arange(rounds)
-    places = steps * len(items) // rounds if order.startswith("sweep") else steps % len(items)
+    if order.startswith("sweep"):
+        places = steps * len(items) // rounds
+    else:
+        places = steps % len(items)
     if order == ORDERS[0]:
         places = rng.integers(len(items), size=rounds)
     ordered: Array = items[places if order.endswith("up") else -1 - places]

@@ -60,4 +60,6 @@ class VersionSpace(AppleAgent):
         if exact is not None:
             return exact
         countable = hypotheses.fits(MAX_MEMBERS, MAX_CELLS)
-        return min(hypotheses.n_items, hypotheses.size - 1) if countable else hypotheses.n_items
+        if countable:
+            return min(hypotheses.n_items, hypotheses.size - 1)
+        return hypotheses.n_items

@@ -9,7 +9,9 @@ from setlearn_gym.dimensions import best_width
 
 def soa_says(dimension: Dimension, zeros: int, ones: int) -> bool:
     """The label whose side has the larger Littlestone dimension; 0 on a tie."""
-    return dimension(ones) > dimension(zeros) if zeros and ones else bool(ones)
+    if zeros and ones:
+        return dimension(ones) > dimension(zeros)
+    return bool(ones)
 
 
 class _VersionSpaceLearner(Learner):

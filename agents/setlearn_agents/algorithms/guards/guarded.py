@@ -92,7 +92,10 @@ class Guarded(AgentWrapper):
     def act(self, observation: Any) -> Any:
         self._in_round = True
         self._asked = self._gated or self.guard.listens
-        proposal = self.agent.act(self._for_agent(observation)) if self._asked else None
+        if self._asked:
+            proposal = self.agent.act(self._for_agent(observation))
+        else:
+            proposal = None
         if self._gated:
             return proposal
         action = self._review(observation, proposal)
@@ -123,7 +126,9 @@ class Guarded(AgentWrapper):
         """
         if "guard" not in vars(self):
             raise InputError("Guarded.bound depends on the task, so call reset first")
-        return None if self.overridden or self.guard.overridden else self.guard.bound()
+        if self.overridden or self.guard.overridden:
+            return None
+        return self.guard.bound()
 
     def _for_agent(self, observation: Any) -> Any:
         return observation if self._gated else _copied(observation)

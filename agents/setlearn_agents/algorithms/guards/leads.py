@@ -39,9 +39,8 @@ class LeadGuard(AppleGuard):
         self.round += 1
         self.votes = votes = self.task.hypotheses.advice(item)
         allowance = self.limit * (1 + self.round / self.task.horizon) / 2
-        room_1, room_0 = (
-            allowance - self.leads.max(where=side, initial=-math.inf) for side in (votes, ~votes)
-        )
+        room_1 = allowance - self.leads.max(where=votes, initial=-math.inf)
+        room_0 = allowance - self.leads.max(where=~votes, initial=-math.inf)
         self.falls_back = room_0 < 1 and room_1 < math.inf
         if self.falls_back:
             return self.fallback.decide(item)

@@ -60,7 +60,9 @@ class Basis:
 
     def rows(self, items: Array) -> Array:
         kept = self._first_rows()
-        return kept[items] if len(kept) == len(self.features) else self._work_out(items)
+        if len(kept) == len(self.features):
+            return kept[items]
+        return self._work_out(items)
 
     def sample(
         self, groups: Sequence[tuple[Array, float]], labels: Sequence[int]

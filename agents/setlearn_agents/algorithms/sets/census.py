@@ -68,7 +68,9 @@ class Census(SetAgent):
             self.play = self._base() & self.unknown | self.positives
 
     def _size(self, items: Mask) -> float:
-        return int(np.count_nonzero(items)) if self.weights is None else float(self.weights @ items)
+        if self.weights is None:
+            return int(np.count_nonzero(items))
+        return float(self.weights @ items)
 
     def _note(self, item: int, label: bool, size: float) -> None:
         """`size` is that of the set that was played, if it held the item, and otherwise 0."""
@@ -84,9 +86,8 @@ class Census(SetAgent):
 
         The square root leans towards a larger target, which keeps the play exploring.
         """
-        sizes, counts = (
-            np.fromiter(part, float) for part in (self.find_sizes, self.find_sizes.values())
-        )
+        sizes = np.fromiter(self.find_sizes, float)
+        counts = np.fromiter(self.find_sizes.values(), float)
         ratio = (self.precision_draws + 1) / (self.recall_draws + 1)  # ρ
         low = float(self.known)
         high = float(self.known + unknown)

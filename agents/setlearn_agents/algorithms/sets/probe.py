@@ -39,5 +39,8 @@ class Probe(SetAgent):
             self.play = self.positives
 
     def bound(self) -> float:
-        wait = 1 / (1 - self.task.recall_weight) if self.task.feedback == "random" else 1
+        if self.task.feedback == "random":
+            wait = 1 / (1 - self.task.recall_weight)
+        else:
+            wait = 1
         return int(self.task.available.sum()) * wait

@@ -80,7 +80,8 @@ class Scores:
         known = self.memory.positives.view(np.int8) - self.memory.negatives.view(np.int8)
         self.play[:] = (self.sums + self.known_score * known > 0) & self.task.available
         self.last_round = min(block_end(self.round), self.task.horizon)
-        self.hits, self.draws = ([DECAY * x for x in pair] for pair in (self.hits, self.draws))
+        self.hits = [DECAY * x for x in self.hits]
+        self.draws = [DECAY * x for x in self.draws]
         return self.play
 
     def note(self, feedback: Feedback, own: bool = True) -> None:

@@ -5,7 +5,9 @@ from setlearn_agents.core.line_up import Env, LineUp, Settings, View, one_hot
 
 
 def _agents(arguments: Settings) -> list[str]:
-    return ["random"] if arguments.get("feedback") == "precision" else ["per-user", "mixture"]
+    if arguments.get("feedback") == "precision":
+        return ["random"]
+    return ["per-user", "mixture"]
 
 
 def _user(env: Env, algorithm: str) -> Env:

@@ -47,7 +47,10 @@ class PerUser(UserAgent):
         """
         agent = params.get("agent", "census")
         if isinstance(agent, str):
-            agent = load("agent", agent) if ":" in agent else _NAMED[choice("agent", agent, _NAMED)]
+            if ":" in agent:
+                agent = load("agent", agent)
+            else:
+                agent = _NAMED[choice("agent", agent, _NAMED)]
         if not (callable(agent) or hasattr(agent, "act")):
             raise wrong("agent", agent, "a set agent, its class or its name")
         return params | {"agent": agent}

@@ -138,9 +138,10 @@ def _settings(manifest: Manifest, results: Iterable[Run]) -> Iterator[str]:
         yield folded("The study file", tag("pre", manifest.source))
 
     seeds = manifest.seeds
-    shown = (
-        f"0 to {len(seeds) - 1}" if seeds == list(range(len(seeds))) else ", ".join(map(str, seeds))
-    )
+    if seeds == list(range(len(seeds))):
+        shown = f"0 to {len(seeds) - 1}"
+    else:
+        shown = ", ".join(map(str, seeds))
     versions: dict[str, set[str]] = defaultdict(set)
     for result in results:
         for package, version in result.versions.items():

@@ -111,8 +111,14 @@ def _panel(axes: Axes, section: Section, styles: Styles, titled: bool, below: bo
     axes.set(xlabel="round", ylabel="regret")
     if titled:
         _set(axes.set_title(""), section.environment.name)
-    inside = {} if below else {"loc": "best", "bbox_to_anchor": None, "bbox_transform": None}
-    title = f"the best {MAX_LINES} of {len(section.rows)}" if section.rows[MAX_LINES:] else None
+    if below:
+        inside = {}
+    else:
+        inside = {"loc": "best", "bbox_to_anchor": None, "bbox_transform": None}
+    if section.rows[MAX_LINES:]:
+        title = f"the best {MAX_LINES} of {len(section.rows)}"
+    else:
+        title = None
     columns = _columns(_labels(section)) if below else 1
     _legend(axes, entries, ncols=columns, title=title, **inside)
 

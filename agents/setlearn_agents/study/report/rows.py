@@ -32,7 +32,9 @@ class Runs:
         seeds = [seed for seed in finished[0] if all(seed in runs for runs in finished)]
         failed = sum(bool(run.error) for runs in trainings for run in runs)
         results = [runs[seed] for runs in finished for seed in seeds]
-        return cls(agent, results, len(trainings), failed, exact) if results else None
+        if results:
+            return cls(agent, results, len(trainings), failed, exact)
+        return None
 
     def values(self, field: str) -> list[float]:
         return [getattr(result, field) for result in self.results]

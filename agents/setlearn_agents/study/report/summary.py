@@ -100,7 +100,10 @@ class Section:
         results = fullest.results
         comparators = {result.comparator for result in results}
         scores = [result.best_score or 0.0 for result in results]
-        which = f"here {comparators.pop()}" if len(comparators) == 1 else "which differs by seed"
+        if len(comparators) == 1:
+            which = f"here {comparators.pop()}"
+        else:
+            which = "which differs by seed"
         score = float(np.mean(scores))
         mean = " on average" if np.ptp(scores) > ROUNDING * abs(score) else ""
         if mean:
@@ -247,7 +250,9 @@ def _excess(regret: Estimate, bound: float | None) -> str:
         return ""
     if regret.agree and regret.mean > bound * (1 + ROUNDING):
         return "on every seed above"
-    return "significantly above" if regret.low > bound * (1 + ROUNDING) else ""
+    if regret.low > bound * (1 + ROUNDING):
+        return "significantly above"
+    return ""
 
 
 def scorecards(sections: list[Section]) -> Iterator[list[list[str]]]:

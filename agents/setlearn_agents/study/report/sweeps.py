@@ -45,9 +45,9 @@ class Sweep:
 
     def label(self, agent: str) -> str:
         slope = self.slope(agent)
-        return (
-            agent if math.isnan(slope.mean) else f"{agent}: slope {figure.with_half_width(slope)}"
-        )
+        if math.isnan(slope.mean):
+            return agent
+        return f"{agent}: slope {figure.with_half_width(slope)}"
 
 
 def find_sweeps(sections: list[Section]) -> list[Sweep]:

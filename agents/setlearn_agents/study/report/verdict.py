@@ -124,7 +124,8 @@ def tally(verdicts: list[Verdict]) -> str:
 
 
 def _some(names: list[str], most: int = 3) -> str:
-    *first, last = (
-        names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most} others"]
-    )
+    if len(names) <= most + 1:
+        *first, last = names
+    else:
+        *first, last = [*names[:most], f"{len(names) - most} others"]
     return f"{', '.join(first)} and {last}" if first else last
