@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from setlearn_agents import migrations
 from setlearn_agents.algorithms.apples.adaptive_logistic import AdaptiveLogistic
+from setlearn_agents.algorithms.apples.balanced import Balanced
 from setlearn_agents.algorithms.apples.base import AppleAgent, TableLearner
 from setlearn_agents.algorithms.apples.constant import AlwaysOne, AlwaysZero
 from setlearn_agents.algorithms.apples.conversion import Conversion
@@ -16,6 +17,7 @@ from setlearn_agents.algorithms.apples.full_information import SOA, ConstrainedS
 from setlearn_agents.algorithms.apples.greedy import Greedy
 from setlearn_agents.algorithms.apples.optimistic_logistic import OptimisticLogistic
 from setlearn_agents.algorithms.apples.patient import Patient
+from setlearn_agents.algorithms.apples.posterior import Posterior
 from setlearn_agents.algorithms.apples.version_space import VersionSpace
 from setlearn_agents.algorithms.bayes import Bayes
 from setlearn_agents.algorithms.full_information.learner import Learner
@@ -36,6 +38,7 @@ from setlearn_agents.algorithms.sets.probe import Probe
 from setlearn_agents.algorithms.sets.reinforce import Reinforce
 from setlearn_agents.algorithms.sets.repeat import Repeat
 from setlearn_agents.algorithms.sets.soa_reduction import SOAReduction
+from setlearn_agents.algorithms.sets.thinned_hedge import ThinnedHedge
 from setlearn_agents.algorithms.uniform import Random
 from setlearn_agents.algorithms.users.mixture import Mixture
 from setlearn_agents.algorithms.users.per_user import PerUser
@@ -67,6 +70,7 @@ __all__ = [
     "AlwaysZero",
     "AnyConsistent",
     "AppleAgent",
+    "Balanced",
     "Bayes",
     "Census",
     "ConstrainedSOA",
@@ -90,6 +94,7 @@ __all__ = [
     "OptimisticLogistic",
     "Patient",
     "PerUser",
+    "Posterior",
     "Pretrained",
     "Probe",
     "Random",
@@ -101,6 +106,7 @@ __all__ = [
     "SearchSpace",
     "SetAgent",
     "TableLearner",
+    "ThinnedHedge",
     "VersionSpace",
     "check_agent",
     "compare",

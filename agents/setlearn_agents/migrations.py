@@ -18,6 +18,7 @@ from setlearn_agents.algorithms.apples.adaptive_logistic import AdaptiveLogistic
 from setlearn_agents.algorithms.apples.adaptive_rule import AdaptiveRule
 from setlearn_agents.algorithms.apples.exp4at import EXP4AT
 from setlearn_agents.algorithms.apples.exp4at_cover import EXP4ATCover
+from setlearn_agents.algorithms.apples.logistic import Belief
 from setlearn_agents.algorithms.apples.optimistic_logistic import OptimisticLogistic
 from setlearn_agents.algorithms.full_information.dimension import Dimension
 from setlearn_agents.algorithms.full_information.soa import ConstrainedSOALearner, SOALearner
@@ -70,6 +71,7 @@ MOVED = {
 }
 # What stands for a class that has another name now, or is gone.
 RENAMED = {
+    "apple.logistic.Posterior": Belief,
     "online.gauge.Gauge": Dimension,
     "sets.april_stages.Refining": SimpleNamespace,
     "sets.april_stages.Screening": SimpleNamespace,

@@ -81,6 +81,18 @@ def best_vertex(
     return _search(find, ends, score, allowed, exact=True)
 
 
+def visit_vertices(
+    hypotheses: HypothesisClass, hits: Array, available: Mask, visit: Callable[[Vertex], object]
+) -> None:
+    """Show `visit` every vertex of the upper hull, some of them twice."""
+
+    def refuse(vertex: Vertex) -> bool:
+        visit(vertex)
+        return False  # so that no score ever ends the search
+
+    best_vertex(hypotheses, hits, available, lambda *_: 0, refuse)
+
+
 def best_weighted(hypotheses: HypothesisClass, hits: Array, sizes: Array, score: Score) -> Mask:
     """The hypothesis with the highest `score(hits, size)`, given each item's share of both."""
     oracle = hypotheses.weighted_trade_off(hits, sizes)

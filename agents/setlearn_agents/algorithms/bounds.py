@@ -57,3 +57,26 @@ def exp4at(experts: int, horizon: int, eta: float | None = None) -> float:
     if eta:
         return math.log(experts) / eta + 2 * eta * horizon
     return 3 * math.sqrt(horizon * math.log(experts))
+
+
+def balanced_rate(log_prior: float, horizon: int) -> float:
+    """η = sqrt(2L / T), where each hypothesis starts with the weight exp(-L)."""
+    return math.sqrt(2 * log_prior / horizon)
+
+
+def balanced(log_prior: float, horizon: int) -> float:
+    """L / η + T sinh(η) / 2, which is about sqrt(2 T L).
+
+    >>> round(balanced(math.log(17), 1000), 1)
+    75.3
+    """
+    rate = balanced_rate(log_prior, horizon)
+    return log_prior / rate + horizon * math.sinh(rate) / 2
+
+
+def thinned_hedge(sets: int, horizon: int, feedback: str) -> float:
+    """The regret against a pool of N sets, under "both" or "random" feedback."""
+    log_size = math.log(sets)
+    if feedback == "both":
+        return math.sqrt(3 * horizon * log_size) + 4 * log_size
+    return 3 * math.sqrt(horizon * log_size) + 12 * log_size + 3

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from setlearn_agents.algorithms.apples.adaptive_logistic import AdaptiveLogistic
+from setlearn_agents.algorithms.apples.balanced import Balanced
 from setlearn_agents.algorithms.apples.constant import AlwaysOne, AlwaysZero
 from setlearn_agents.algorithms.apples.conversion import Conversion
 from setlearn_agents.algorithms.apples.counting import Counting
@@ -16,6 +17,7 @@ from setlearn_agents.algorithms.apples.full_information import SOA, ConstrainedS
 from setlearn_agents.algorithms.apples.greedy import Greedy, is_classifier
 from setlearn_agents.algorithms.apples.optimistic_logistic import OptimisticLogistic
 from setlearn_agents.algorithms.apples.patient import Patient
+from setlearn_agents.algorithms.apples.posterior import Posterior
 from setlearn_agents.algorithms.apples.version_space import VersionSpace
 from setlearn_agents.algorithms.bayes import Bayes
 from setlearn_agents.algorithms.graphs.defaults import LINE_UP as GRAPH_LINE_UP
@@ -44,6 +46,8 @@ AGENTS: dict[str, type[Agent]] = {
     "version-space": VersionSpace,
     "counting": Counting,
     "patient": Patient,
+    "balanced": Balanced,
+    "posterior": Posterior,
     "adaptive-logistic": AdaptiveLogistic,
     "optimistic-logistic": OptimisticLogistic,
     "greedy": Greedy,

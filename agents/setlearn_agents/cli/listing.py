@@ -14,7 +14,8 @@ from setlearn_gym.hypotheses import FAMILIES
 
 GROUPS = {
     "agents to use": (
-        "census occupancy pretrained adaptive-logistic optimistic-logistic patient mixture guarded"
+        "census occupancy pretrained adaptive-logistic optimistic-logistic patient mixture "
+        "posterior balanced thinned-hedge guarded"
     ),
     "from the papers": (
         "min-consistent april april-search soa-reduction probe exp4at exp4at-cover version-space "

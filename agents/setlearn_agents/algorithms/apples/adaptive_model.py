@@ -3,7 +3,7 @@
 import numpy as np
 
 from setlearn_agents.algorithms.apples.basis import MAX_TERMS, WAVES, Basis
-from setlearn_agents.algorithms.apples.logistic import Posterior
+from setlearn_agents.algorithms.apples.logistic import Belief
 from setlearn_gym.checks import Array, Mask
 from setlearn_gym.limits import check_limit
 
@@ -38,7 +38,7 @@ class AdaptiveModel:
         weights = np.r_[self.weights[basis.slot], ones]
         for left in range(passes, -1, -1):
             prior = np.r_[self.variances[basis.group] * self.multipliers[basis.feature], ones]
-            self.belief = Posterior.fitted(terms, labels[-self.room :], prior, weights, centre)
+            self.belief = Belief.fitted(terms, labels[-self.room :], prior, weights, centre)
             weights = self.belief.mean
             if left:
                 determined = 1 - self.belief.covariance.diagonal() / prior

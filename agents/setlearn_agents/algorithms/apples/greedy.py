@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from setlearn_agents.algorithms.apples.base import FORGETS, TableLearner
-from setlearn_agents.algorithms.apples.logistic import Posterior
+from setlearn_agents.algorithms.apples.logistic import Belief
 from setlearn_agents.algorithms.apples.rows import Rows
 from setlearn_agents.core.loading import load
 from setlearn_gym import InputError
@@ -112,7 +112,7 @@ class Greedy(TableLearner):
 
 class _Stepwise:
     def __init__(self, model: None, known: Rows, seed: int) -> None:
-        self.belief = Posterior.of_history(known.features, known.labels)
+        self.belief = Belief.of_history(known.features, known.labels)
 
     def learn(self, features: Array, label: bool) -> None:
         self.belief.update(np.append(1, features), label)

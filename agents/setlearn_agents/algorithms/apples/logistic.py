@@ -26,7 +26,7 @@ def probabilities_of(means: Array, variances: Array) -> Array:
     return _sigmoids(means / np.sqrt(1 + math.pi * variances / 8))
 
 
-class Posterior:
+class Belief:
     """A Gaussian belief about the weights of a logistic model, from the prior N(0, I)."""
 
     def __init__(self, length: int) -> None:
@@ -36,7 +36,7 @@ class Posterior:
     @classmethod
     def fitted(
         cls, rows: Array, labels: Mask, prior: Array, start: Array, centre: Array | float = 0.0
-    ) -> "Posterior":
+    ) -> "Belief":
         """Laplace's approximation under the prior N(`centre`, `prior`), by Newton's method."""
 
         def cost(weights: Array) -> float:
@@ -62,7 +62,7 @@ class Posterior:
         return belief
 
     @classmethod
-    def of_history(cls, features: Array, labels: Mask) -> "Posterior":
+    def of_history(cls, features: Array, labels: Mask) -> "Belief":
         """With an intercept first. All labels are fitted at once, so their order plays no part."""
         rows = np.insert(features.astype(float), 0, 1, axis=1)
         ones = np.ones(rows.shape[1])

@@ -9,7 +9,7 @@ import numpy as np
 from setlearn_agents.algorithms.apples.base import FORGETS, TableLearner
 from setlearn_agents.algorithms.apples.drift import RESTART, misfit_after
 from setlearn_agents.algorithms.apples.forced_exploration import ForcedExploration
-from setlearn_agents.algorithms.apples.logistic import Posterior
+from setlearn_agents.algorithms.apples.logistic import Belief
 from setlearn_agents.algorithms.apples.rows import Rows
 from setlearn_gym import InputError
 from setlearn_gym.checks import Array, as_array, bits, flag, number, whole_number, wrong
@@ -138,7 +138,7 @@ class OptimisticLogistic(TableLearner, ForcedExploration):
     def start(self) -> None:
         known = Rows.of_history(self.task, "OptimisticLogistic")
         self._prepare(self.task.n_features, self.task.costs)
-        self.belief = Posterior.of_history(known.features, known.labels)
+        self.belief = Belief.of_history(known.features, known.labels)
 
     def decide(self, item: int) -> bool:
         self.threshold = math.log(self.item_costs[0] / self.item_costs[1])
@@ -156,7 +156,7 @@ class OptimisticLogistic(TableLearner, ForcedExploration):
         self._forget()
 
     def _forget(self) -> None:
-        self.belief = Posterior(len(self._row))
+        self.belief = Belief(len(self._row))
         self.misfit = 0.0
         self.refusals = self.forced_accepts = 0
         self.follow_up = False

@@ -11,6 +11,7 @@ from setlearn_agents.algorithms.sets.pretrained import Pretrained
 from setlearn_agents.algorithms.sets.probe import Probe
 from setlearn_agents.algorithms.sets.reinforce import Reinforce
 from setlearn_agents.algorithms.sets.soa_reduction import SOAReduction
+from setlearn_agents.algorithms.sets.thinned_hedge import ThinnedHedge
 from setlearn_agents.core.agent import Agent
 
 SET_AGENTS: dict[str, type[Agent]] = {
@@ -22,6 +23,7 @@ SET_AGENTS: dict[str, type[Agent]] = {
     "soa-reduction": SOAReduction,
     "probe": Probe,
     "exp3": EXP3,
+    "thinned-hedge": ThinnedHedge,
     "census": Census,
     "reinforce": Reinforce,
     "occupancy": Occupancy,

@@ -12,7 +12,7 @@ from setlearn_agents.algorithms.apples.adaptive_model import AdaptiveModel
 from setlearn_agents.algorithms.apples.adaptive_rule import AdaptiveRule, robust_mean
 from setlearn_agents.algorithms.apples.basis import Basis
 from setlearn_agents.algorithms.apples.drift import Drift
-from setlearn_agents.algorithms.apples.logistic import Posterior
+from setlearn_agents.algorithms.apples.logistic import Belief
 from setlearn_gym import APPLES, LimitError, Table
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*gives the label away")
@@ -49,7 +49,7 @@ def test_a_fit_finds_the_mode_and_its_curvature_from_any_start(start):
 
     mode = optimize.minimize(energy, np.zeros(3), tol=1e-10).x
     curvature = special.expit(rows @ mode) * special.expit(-rows @ mode)
-    belief = Posterior.fitted(rows, labels, prior, np.full(3, -float(start)))
+    belief = Belief.fitted(rows, labels, prior, np.full(3, -float(start)))
     assert belief.mean == pytest.approx(mode, abs=1e-3)
     assert np.linalg.inv(belief.covariance) == pytest.approx(
         rows.T * curvature @ rows + np.diag(1 / prior), abs=0.05

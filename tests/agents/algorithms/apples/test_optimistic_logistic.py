@@ -5,7 +5,7 @@ import pytest
 from scipy import optimize, special
 
 from setlearn_agents import OptimisticLogistic, run_episode
-from setlearn_agents.algorithms.apples.logistic import Posterior
+from setlearn_agents.algorithms.apples.logistic import Belief
 from setlearn_gym import APPLES, InputError, Table
 
 
@@ -19,7 +19,7 @@ def mistakes(env, **params):
 
 @pytest.mark.parametrize("label", [False, True])
 def test_an_update_is_the_laplace_approximation(label):
-    belief, row = Posterior(3), np.array([1.0, 4.0, -2.0])
+    belief, row = Belief(3), np.array([1.0, 4.0, -2.0])
     belief.update(np.array([1.0, 1.0, 0.5]), True)
     mean, precision = belief.mean.copy(), np.linalg.inv(belief.covariance)
 
@@ -78,7 +78,7 @@ def test_optimism_counts_in_standard_deviations(optimism, accepted):
 
 
 def test_doubt_draws_a_probability_towards_a_half():
-    belief = Posterior(1)
+    belief = Belief(1)
     belief.mean[0], belief.covariance[0, 0] = 2, 24 / np.pi  # 1 + π v / 8 = 4
     assert belief.probability(np.ones(1)) == pytest.approx(special.expit(1))
 

@@ -1,0 +1,67 @@
+"""A guesser that is strong on random streams. It is not from the paper, and has no proof."""
+
+import math
+
+import numpy as np
+
+from setlearn_agents.algorithms.apples.base import AppleAgent
+from setlearn_gym.checks import Array
+
+NOISES = np.array([0, 0.05, 0.1, 0.2, 0.3, 0.4])
+PRIOR = np.array([5, 1, 1, 1, 1, 1])
+MAX_GAP = 200  # so many more mistakes than the best leave a hypothesis 1e-35 of its weight
+# By noise and gap: the likelihood of a hypothesis, over that of one with the fewest mistakes.
+_RATIOS = (NOISES / (1 - NOISES))[:, None] ** np.arange(MAX_GAP + 1)
+
+
+class Posterior(AppleAgent):
+    """Keep a posterior over hypotheses and noise, and accept while a label is worth its risk.
+
+    The prior is uniform over the class. It gives a half to no noise, and a tenth each to flips with
+    the probabilities 0.05, 0.1, 0.2, 0.3 and 0.4. It accepts if the target says 1 with a
+    probability above 1 / (1 + sqrt(rounds left)), so it explores early. A hostile stream can make
+    it err in nearly every round, which is why `Auto` guards it.
+
+    Example:
+        >>> import gymnasium as gym
+        >>> from setlearn_agents import run_episode
+        >>> env = gym.make("AppleTasting-v0", n_items=16, noise=0.1, horizon=1000)
+        >>> run_episode(env, Posterior(), seed=0).regret < 30
+        True
+    """
+
+    deterministic = True
+    learns_from_discards = True
+
+    def start(self) -> None:
+        hypotheses = self.task.hypotheses
+        hypotheses.check_countable("Posterior")
+        hypotheses.advice(0)  # a class that cannot advise says so now
+        self.rounds_left = self.task.horizon
+        self.labels = 0
+        self.mistakes = np.zeros(hypotheses.size, dtype=int)
+        self.weights = np.full(hypotheses.size, 1 / hypotheses.size)
+
+    def decide(self, item: int) -> bool:
+        support = float(np.einsum("i,i", self.weights, self.task.hypotheses.advice(item)))
+        threshold = 1 / (1 + math.sqrt(max(1, self.rounds_left)))
+        self.rounds_left -= 1
+        return support > threshold
+
+    def update(self, item: int, label: bool) -> None:
+        self.labels += 1
+        self.mistakes += self.task.hypotheses.advice(item) != label
+        fewest = int(self.mistakes.min())
+        by_gap = _noise_weights(fewest, self.labels) @ _RATIOS
+        self.weights = by_gap[np.minimum(self.mistakes - fewest, MAX_GAP)]
+        self.weights /= self.weights.sum()
+
+
+def _noise_weights(mistakes: int, labels: int) -> Array:
+    """The prior times the likelihood of one hypothesis at each noise, up to a common factor."""
+    logs = (labels - mistakes) * np.log1p(-NOISES)
+    logs[1:] += mistakes * np.log(NOISES[1:])
+    if mistakes:
+        logs[0] = -np.inf
+    weights: Array = PRIOR * np.exp(logs - logs.max())
+    return weights
