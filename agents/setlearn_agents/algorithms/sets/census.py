@@ -8,6 +8,7 @@ import numpy as np
 from setlearn_agents.algorithms.sets.base import WITH_RECALL, Feedback, SetAgent
 from setlearn_agents.algorithms.sets.memory import shown
 from setlearn_gym.checks import Array, Mask
+from setlearn_gym.hypotheses import Powerset
 
 GROWTH = 1.05  # of t, between two choices of the base
 
@@ -20,11 +21,17 @@ class Census(SetAgent):
     base it estimates how many positives are still unseen, by capture and recapture, and where they
     lie, from the items that a recall draw found once and nothing has drawn since. If the items have
     weights, every size is a total weight.
+
+    It begins as a realizable learner: while some hypothesis agrees with every label, it plays the
+    smallest such. It does not where nothing could refute that: with recall draws alone, or on the
+    powerset.
     """
 
     feedbacks = WITH_RECALL
     refuses = ("hide_available",)
+    revision = 1
     weights: Array | None = None
+    realizable = False  # whether `play` is a hypothesis that agrees with every label
 
     def start(self) -> None:
         self.unknown = self.task.available.copy()
@@ -44,12 +51,17 @@ class Census(SetAgent):
         self.precision_finds = 0  # A
         self.round = 0
         self.next_refit = 0.0
+        refutable = not isinstance(self.task.hypotheses, Powerset)
+        self.realizable = refutable and self.task.feedback != "recall"
+        if self.realizable:
+            self._play_smallest()
 
     def update(self, feedback: Feedback) -> None:
         self.round += 1
         wanted = self.weights is None or any(y and self.unknown[i] for i, y in shown(feedback))
         played = self.play if self.played_instead is None else self.played_instead
         size = self._size(played) if wanted else 0  # weighing is slow, and only a find needs it
+        erred = self.realizable and any(self.play[i] != y for i, y in shown(feedback))
         item = feedback.recall_item
         if item is not None:
             self.recall_draws += 1
@@ -63,9 +75,23 @@ class Census(SetAgent):
             self.precision_finds += bool(feedback.label and self.unknown[item])
             self.seen_once[item] = False
             self._note(item, feedback.label, size)
-        if self.round >= self.next_refit:
+        if feedback.target_is_empty:
+            self.realizable = False
+        elif erred:
+            self._play_smallest()
+        if not self.realizable and self.round >= self.next_refit:
             self.next_refit = self.round * GROWTH
             self.play = self._base() & self.unknown | self.positives
+
+    def _play_smallest(self) -> None:
+        """The smallest hypothesis that agrees with every label, or the end of `realizable`."""
+        sizes = self.unknown * (1.0 if self.weights is None else self.weights / self.weights.max())
+        negatives = self.task.available & ~self.unknown & ~self.positives
+        signs = self.positives.astype(float) - negatives
+        found = self.task.hypotheses.heaviest((self.task.n_items + 1) * signs - sizes)
+        self.realizable = bool(found[self.positives].all() and not found[negatives].any())
+        if self.realizable:
+            self.play = np.logical_and(found, self.task.available)
 
     def _size(self, items: Mask) -> float:
         if self.weights is None:
