@@ -14,7 +14,7 @@ import pytest
 
 import release
 from loans import loans
-from setlearn_agents import Screener, compare
+from setlearn_agents import Screener, compare, run_episode
 from setlearn_agents.study import open_study
 from setlearn_gym import APPLES, SETS, Table
 
@@ -23,10 +23,16 @@ RELEASES = sorted(Path(__file__).with_name("releases").iterdir())
 every_release = pytest.mark.parametrize("folder", RELEASES, ids=lambda folder: folder.name)
 since_0_2 = pytest.mark.parametrize("folder", RELEASES[1:], ids=lambda folder: folder.name)
 since_0_3 = pytest.mark.parametrize("folder", RELEASES[2:], ids=lambda folder: folder.name)
+REPLACED = {
+    "LeadGuard": ("BalancedGuard", "AlwaysZero()"),
+    "ShortfallGuard": ("Handover", "Everything()"),
+}
 
 
 def corrected(folder, agent, delay):
     """Whether a later revision of the agent has corrected what that release played."""
+    if agent == "per-user":  # each new user gets a `census`, which now begins as realizable
+        return True
     if folder.name >= "0.3":
         return False
     if agent == "adaptive-logistic":  # its exploration bonus had no bound
@@ -83,8 +89,20 @@ def test_a_pickled_guard_keeps_its_bound_and_finishes_as_it_would_have(folder):
     guards = release.load(folder / "guards.npz")
     assert len({kind for kind, *_ in guards}) == 5
     for kind, state, bound, regret in guards:
-        assert pickle.loads(state)[2].bound() == bound, kind
-        assert release.finish_guarded(state) == pytest.approx(regret), kind
+        if kind not in REPLACED:
+            # That release's loss budget had a bound that failed 5% of the time.
+            assert pickle.loads(state)[2].bound() == bound or kind == "LossBudget"
+            assert release.finish_guarded(state) == pytest.approx(regret), kind
+
+
+@pytest.mark.parametrize("kind", REPLACED)
+def test_a_pickle_of_a_replaced_guard_is_the_new_guard_around_its_agent(kind):
+    state = next(each[1] for each in release.load(RELEASES[2] / "guards.npz") if each[0] == kind)
+    _, env, guarded, _ = pickle.loads(state)
+    assert (type(guarded.guard).__name__, repr(guarded.agent)) == REPLACED[kind]
+    assert guarded.bound() is None  # the new guard has not seen the first rounds
+    assert release.finish_guarded(state) < 100
+    assert run_episode(env, guarded, 0).regret < guarded.bound()
 
 
 @since_0_2

@@ -23,6 +23,7 @@ from setlearn_agents.algorithms.apples.optimistic_logistic import OptimisticLogi
 from setlearn_agents.algorithms.full_information.dimension import Dimension
 from setlearn_agents.algorithms.full_information.soa import ConstrainedSOALearner, SOALearner
 from setlearn_agents.algorithms.graphs.exp4g import EXP4G
+from setlearn_agents.algorithms.guards.guarded import Guarded
 from setlearn_agents.algorithms.sets.april import APRIL
 from setlearn_agents.algorithms.sets.april_estimates import Estimates
 from setlearn_agents.algorithms.sets.bayes import SetBayes
@@ -45,6 +46,8 @@ MOVED = {
     "claims.instances": "instances.hard",
     "driver": "core.driver",
     "function_agent": "core.function_agent",
+    "guards.leads": "algorithms.guards.balanced",
+    "guards.shortfall": "algorithms.guards.handover",
     "graphs": "algorithms.graphs",
     "graphs.line_up": "algorithms.graphs.defaults",
     "guards": "algorithms.guards",
@@ -71,14 +74,16 @@ MOVED = {
 }
 # What stands for a class that has another name now, or is gone.
 RENAMED = {
+    "guards.leads.LeadGuard": SimpleNamespace,
+    "guards.shortfall.ShortfallGuard": SimpleNamespace,
     "apple.logistic.Posterior": Belief,
     "online.gauge.Gauge": Dimension,
     "sets.april_stages.Refining": SimpleNamespace,
     "sets.april_stages.Screening": SimpleNamespace,
 }
-# Two releases had these classes in different modules. Keys follow the later one.
-_TWICE = ("claims.instances", "sets.april_stages")
-_RELEASED = {now: then for then, now in MOVED.items() if then not in _TWICE}
+# These modules were dissolved, so no key knows another by their names.
+_GONE = ("claims.instances", "guards.leads", "guards.shortfall", "sets.april_stages")
+_RELEASED = {now: then for then, now in MOVED.items() if then not in _GONE}
 
 
 def install() -> None:
@@ -94,6 +99,7 @@ def install() -> None:
     after_loading(EXP3, _build_sum_tree)
     after_loading(EXP4AT, renamed(awaited="pending"))
     after_loading(EXP4ATCover, renamed(gauge="dimension"), _list_states)
+    after_loading(Guarded, _replace_guard)
     after_loading(OptimisticLogistic, renamed(probes="forced_accepts"), _note_teaching)
     after_loading(SetBayes, renamed(chances="posterior"))
     for kind in (EXP4G, Mixture, Reinforce):
@@ -189,3 +195,20 @@ def _note_teaching(agent: Any) -> None:
     if hasattr(agent, "belief") and "_taught" not in vars(agent):
         agent._taught = not hasattr(agent, "task") and bool(agent.belief.mean.any())
         agent.explored = getattr(agent, "explored", bytearray())
+
+
+def _replace_guard(guarded: Any) -> None:
+    """Release 0.3 had other guards for any stream and any target. The new one takes over.
+
+    Its bound does not cover rounds that it has not seen, so such an episode goes on without one.
+    """
+    old = vars(guarded).get("guard")
+    if not isinstance(old, SimpleNamespace):
+        return
+    guarded.start()
+    guarded.overridden |= old.overridden or hasattr(old, "proposal")
+    if getattr(old, "_in_round", False):
+        action = old._tasted if guarded.task.offers_items else old._played
+        guarded.guard.proposal = action
+        guarded.guard.act({"item": getattr(old, "_item", None)})
+        guarded.guard.override(int(action) if guarded.task.offers_items else action)

@@ -9,7 +9,6 @@ import pytest
 
 from setlearn_agents import (
     APRIL,
-    EXP4AT,
     AdaptiveLogistic,
     Conversion,
     Fixed,
@@ -28,7 +27,6 @@ from setlearn_agents.study.agent_spec import AgentSpec
     [
         (Random(), "57cf424087ba3b7b58669e9869791ac4"),
         (AdaptiveLogistic(), "73b3d665031843a3507399d4a042d03e"),
-        (Guarded(EXP4AT(0.1)), "6f35d5285f46933bb783a6eccc6926a7"),
         (Repeat(APRIL()), "e3b5915cd90845477df0115edde92eba"),
         (Conversion(SOALearner()), "1d43da396593488a42356f79dd3525fb"),
     ],

@@ -9,6 +9,11 @@ def min_consistent(dimension: int, horizon: int, delta: float = 0.05) -> float:
     return (dimension * math.log(rounds) + math.log(rounds / delta)) * math.log(rounds)
 
 
+def min_consistent_in_expectation(dimension: int, horizon: int) -> float:
+    """The same at δ = 1/T, and 1 for the episodes on which it fails, which lose at most T."""
+    return min_consistent(dimension, horizon, 1 / max(2, horizon)) + 1
+
+
 def best_alpha(dimension: int, horizon: int, delta: float = 0.05) -> float:
     """α* of their Theorem 5, but at most 1."""
     dimension = min(dimension, horizon)

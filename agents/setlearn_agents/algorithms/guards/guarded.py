@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from setlearn_agents.algorithms.guards.balanced import BalancedGuard
 from setlearn_agents.algorithms.guards.base import Guard
-from setlearn_agents.algorithms.guards.leads import LeadGuard
+from setlearn_agents.algorithms.guards.handover import Handover
 from setlearn_agents.algorithms.guards.loss_budget import LossBudget
 from setlearn_agents.algorithms.guards.mistake_budget import MistakeBudget
 from setlearn_agents.algorithms.guards.shield import Shield
-from setlearn_agents.algorithms.guards.shortfall import ShortfallGuard
+from setlearn_agents.algorithms.sets.census import Census
 from setlearn_agents.core.agent import is_beneath, override_beneath, pass_override
 from setlearn_agents.core.agent_wrapper import AgentWrapper
 from setlearn_agents.core.env_wrappers import Env, Remembering
@@ -26,9 +27,9 @@ class Guarded(AgentWrapper):
     | Problem | `realizable` | Expected regret, at most |
     |---|---|---|
     | apples | True | the minimax value, where that can be found; else log₂ N + a fallback's bound |
-    | apples | False | 4 sqrt(T ln N) |
-    | sets | True | 3 ln T + 1 + the bound of `min-consistent` |
-    | sets | False | no proof; it hands over to `april` |
+    | apples | False | about 2 sqrt(T ln N) |
+    | sets | True | 3 ln T + 1 + the expected regret of `min-consistent`, O(d ln² T) |
+    | sets | False | 9 sqrt(T) + the bound of `thinned-hedge`, if the class is listed |
 
     N is the size of the class. `reset` refuses unequal costs, a delay, one kind of draw alone, and
     the variants of the set problem.
@@ -50,6 +51,7 @@ class Guarded(AgentWrapper):
         True
     """
 
+    revision = 1 + Census.revision
     needs_plain_spaces = True
     _in_round = _asked = False
     _gated = False  # the agent has wrappers of its own, so the guard stands inside them
@@ -82,9 +84,9 @@ class Guarded(AgentWrapper):
         if task.problem not in GUARDED_PROBLEMS:
             raise InputError(f"Guarded plays {' or '.join(GUARDED_PROBLEMS)}, not {task.problem}")
         if task.problem == SETS:
-            return LossBudget() if self.realizable else ShortfallGuard()
+            return LossBudget() if self.realizable else Handover()
         if not self.realizable:
-            return LeadGuard()
+            return BalancedGuard()
         if not task.delay and Shield.fits(task):
             return Shield()
         return MistakeBudget()

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from setlearn_agents.algorithms import bounds
 from setlearn_agents.algorithms.guards.base import SetGuard
 from setlearn_agents.algorithms.sets.base import Feedback
 from setlearn_agents.algorithms.sets.consistent import MinConsistent
@@ -13,7 +14,7 @@ class LossBudget(SetGuard):
 
     The best score is 1, so the regret is the expected sum of 1 - reward, and at most B + 1 of that
     comes before the switch. Recall draws do not depend on the play, so `min-consistent` learns
-    from the first round, and its bound covers the rest.
+    from the first round, and its bound in expectation covers the rest.
     """
 
     needs_realizable = True
@@ -34,5 +35,10 @@ class LossBudget(SetGuard):
         self.fallback.update(feedback)
 
     def bound(self) -> float | None:
-        rest = self.fallback.bound()
-        return None if rest is None else self.budget + 1 + rest
+        if self.fallback.bound() is None:  # the class has no `vc_bound`
+            return None
+        horizon = self.task.horizon
+        rest = bounds.min_consistent_in_expectation(self.task.hypotheses.vc_bound, horizon)
+        if self.task.feedback == "random":  # a recall draw takes two rounds in the mean
+            rest *= 2
+        return self.budget + 1 + rest

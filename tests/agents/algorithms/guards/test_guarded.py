@@ -25,10 +25,7 @@ from setlearn_agents import (
     make_agent,
     run_episode,
 )
-from setlearn_agents.algorithms import bounds
-from setlearn_agents.algorithms.guards.leads import LeadGuard
 from setlearn_agents.algorithms.guards.shield import Shield
-from setlearn_agents.algorithms.guards.shortfall import ShortfallGuard
 from setlearn_agents.core.driver import Driver
 from setlearn_agents.instances import minimax, worst_case
 from setlearn_gym import APPLES, GRAPHS, SETS, InputError
@@ -81,33 +78,9 @@ def test_the_shield_leaves_a_good_agent_nearly_alone():
 
 @pytest.mark.parametrize("kind", [AlwaysZero, AlwaysOne, VersionSpace, Random])
 @pytest.mark.parametrize("noise", [0, 0.3])
-def test_no_lead_passes_its_limit_and_the_regret_is_within_the_bound(kind, noise):
-    env, guarded = gym.make(APPLES, n_items=4, horizon=1500, noise=noise), Guarded(kind())
-    limit = math.sqrt(1500 * math.log(5))
-    assert max(guarded.guard.leads.max() for _ in Driver(env, guarded, 0)) <= limit
-    assert mean_regret(env, guarded, 4) < guarded.bound() == pytest.approx(4 * limit)
-
-
-def test_an_agent_that_accepts_only_bad_items_loses_the_guards_trust():
-    guard, limit = LeadGuard(), math.sqrt(400 * math.log(2))
-    guard.reset(gym.make(APPLES, hypotheses=[[0], [1]], horizon=400).unwrapped.task, 0)
-    # In the last round the allowance is B, and the hypothesis that says 0 is within B/4 of it.
-    guard.proposal, guard.leads[:], guard.round = 1, (0.8 * limit, 0), 399
-    guard.decide(0)
-    assert (guard.falls_back, guard.probability) == (False, pytest.approx(2 / (2 + limit)))
-
-
-@pytest.mark.parametrize("label", [0, 1])
-@pytest.mark.parametrize("proposal", [0, 1])
-def test_a_leads_expected_gain_is_the_rounds_regret(label, proposal):
-    guard = LeadGuard()
-    guard.reset(gym.make(APPLES, hypotheses=[[0], [1]], horizon=400).unwrapped.task, 0)
-    guard.proposal = proposal
-    guard.decide(0)
-    guard.update(0, label)
-    p = guard.probability
-    assert p == (1 if proposal else 2 / (2 + math.sqrt(400 * math.log(2)) * 401 / 800))
-    assert p * guard.leads == pytest.approx([abs(p - label) - (h != label) for h in (0, 1)])
+def test_on_any_stream_the_regret_is_within_the_bound(kind, noise):
+    env, guarded = gym.make(APPLES, n_items=16, horizon=1000, noise=noise), Guarded(kind())
+    assert mean_regret(env, guarded, 6) < guarded.bound() == pytest.approx(106.6, abs=0.05)
 
 
 def test_the_agent_is_told_what_was_played():
@@ -134,7 +107,8 @@ def test_the_loss_budget_hands_over_to_min_consistent(feedback):
     assert budget < sum(1 - each.reward for each in rounds[:switch]) <= budget + 1
     alone = list(Driver(env, MinConsistent(), 0))
     assert np.array_equal(rounds[-1].action, alone[-1].action)
-    rest = bounds.min_consistent(2, 1000) * (2 if feedback == "random" else 1)
+    # Theorem 2 at δ = 1/T is (d + 2) ln² T, and its failures add δT = 1.
+    rest = (4 * math.log(1000) ** 2 + 1) * (2 if feedback == "random" else 1)
     assert guarded.bound() == pytest.approx(budget + 1 + rest)
 
 
@@ -145,15 +119,6 @@ def test_the_guard_for_any_target_drops_a_poor_agent_and_keeps_a_good_one(feedba
     assert mean_regret(env, Guarded(poor), 3) < mean_regret(env, poor, 3) / 2
     assert mean_regret(env, guarded := Guarded(good), 3) == mean_regret(env, good, 3)
     assert guarded.bound() is None
-
-
-def test_the_shortfall_on_paper():
-    guard = ShortfallGuard()
-    guard.reset(gym.make(SETS, hypotheses=[[1, 1, 0, 0], [0, 0, 1, 1]], horizon=100).unwrapped.task)
-    guard.hits[:], guard.round, guard.earned = [3, 3, 2, 0], 16, 5
-    assert guard.shortfall() == pytest.approx(16 * (6 / 8 + 1) / 2 - 5)
-    guard.log_likelihoods[1:] = -99  # the target has one item, so the precision is r / 2
-    assert guard.shortfall() == pytest.approx(16 * (6 / 8 + 3 / 8) / 2 - 5)
 
 
 @every_form
