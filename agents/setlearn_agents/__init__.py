@@ -19,6 +19,7 @@ from setlearn_agents.algorithms.apples.optimistic_logistic import OptimisticLogi
 from setlearn_agents.algorithms.apples.patient import Patient
 from setlearn_agents.algorithms.apples.posterior import Posterior
 from setlearn_agents.algorithms.apples.version_space import VersionSpace
+from setlearn_agents.algorithms.auto import Auto
 from setlearn_agents.algorithms.bayes import Bayes
 from setlearn_agents.algorithms.full_information.learner import Learner
 from setlearn_agents.algorithms.full_information.soa import ConstrainedSOALearner, SOALearner
@@ -70,6 +71,7 @@ __all__ = [
     "AlwaysZero",
     "AnyConsistent",
     "AppleAgent",
+    "Auto",
     "Balanced",
     "Bayes",
     "Census",

@@ -19,6 +19,7 @@ from setlearn_agents.algorithms.apples.optimistic_logistic import OptimisticLogi
 from setlearn_agents.algorithms.apples.patient import Patient
 from setlearn_agents.algorithms.apples.posterior import Posterior
 from setlearn_agents.algorithms.apples.version_space import VersionSpace
+from setlearn_agents.algorithms.auto import Auto
 from setlearn_agents.algorithms.bayes import Bayes
 from setlearn_agents.algorithms.graphs.defaults import LINE_UP as GRAPH_LINE_UP
 from setlearn_agents.algorithms.graphs.exp4g import EXP4G
@@ -37,6 +38,7 @@ from setlearn_gym.checks import read_flags
 from setlearn_gym.task import Task
 
 AGENTS: dict[str, type[Agent]] = {
+    "auto": Auto,
     **SET_AGENTS,
     "exp4at": EXP4AT,
     "exp4at-cover": EXP4ATCover,

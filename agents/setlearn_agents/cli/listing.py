@@ -14,7 +14,7 @@ from setlearn_gym.hypotheses import FAMILIES
 
 GROUPS = {
     "agents to use": (
-        "census occupancy pretrained adaptive-logistic optimistic-logistic patient mixture "
+        "auto census occupancy pretrained adaptive-logistic optimistic-logistic patient mixture "
         "posterior balanced thinned-hedge guarded"
     ),
     "from the papers": (

@@ -91,7 +91,7 @@ def test_an_agents_generator_shares_no_number_with_the_environments():
 
 
 @pytest.mark.parametrize(
-    ("name", "env_id"), [p for p in PLAYERS if p[0] not in ("random", "bayes")]
+    ("name", "env_id"), [p for p in PLAYERS if p[0] not in ("random", "bayes", "auto")]
 )
 def test_the_wrong_problem_is_refused_at_reset(name, env_id):
     other = SETS if env_id == APPLES else APPLES
@@ -139,7 +139,7 @@ def test_every_class_is_exported():
 @pytest.mark.parametrize(
     ("name", "params", "message"),
     [
-        ("apirl", {}, "unknown agent 'apirl'; use one of april, .*dqn, or module:Class"),
+        ("apirl", {}, "unknown agent 'apirl'; use one of auto, april, .*dqn, or module:Class"),
         ("ppo", {}, "use compare"),
         ("april", {"alfa": 1}, "'alfa'; it takes alpha, delta, constant, repair"),
         ("april", {"alpha": 2}, r"alpha must be a number in \(0, 1\], not 2"),

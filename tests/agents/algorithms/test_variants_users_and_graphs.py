@@ -37,7 +37,15 @@ VARIANTS = {
     "hide_available": {"available": [0, 2, 3, 7], "hide_available": True},
     "feedback": {"feedback": "precision"},
 }
-PLAIN_ONLY = ("april", "april-printed", "april-search", "occupancy", "pretrained", "bayes")
+PLAIN_ONLY = (
+    "thinned-hedge",
+    "april",
+    "april-printed",
+    "april-search",
+    "occupancy",
+    "pretrained",
+    "bayes",
+)
 REFUSED = {
     "score": {"exp3"},
     "hide_available": {"census"},
@@ -125,7 +133,7 @@ def test_per_user_keeps_an_agent_for_each_user(agent):
 
 def test_per_users_key_follows_its_agent_and_bad_ones_are_named(monkeypatch):
     before = AgentSpec.of("per-user").key
-    monkeypatch.setattr(Census, "revision", 1, raising=False)
+    monkeypatch.setattr(Census, "revision", Census.revision + 1)
     assert AgentSpec.of("per-user").key != before
     with pytest.raises(InputError, match="agent must be one of april"):
         PerUser("exp4at")

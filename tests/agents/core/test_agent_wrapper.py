@@ -26,7 +26,8 @@ def test_a_plain_wrapper_changes_nothing(name, env_id):
     env, bare = game(name, env_id), build(name)
     wrapped = pickle.loads(pickle.dumps(AgentWrapper(AgentWrapper(build(name)))))
     assert np.array_equal(*(run_episode(env, agent, 3).regret_curve for agent in (bare, wrapped)))
-    assert (wrapped.bound(), type(wrapped.unwrapped)) == (bare.bound(), type(bare))
+    innermost = getattr(bare, "unwrapped", bare)
+    assert (wrapped.bound(), type(wrapped.unwrapped)) == (bare.bound(), type(innermost))
 
 
 class TellsItself(AgentWrapper):

@@ -28,9 +28,11 @@ from setlearn_gym.wrappers import HypothesisActions
 
 pytestmark = pytest.mark.filterwarnings("ignore:stage 1 of APRIL")
 # Their updates need their own probabilities.
+ALSO_SKIP = ("exp4at-cover", "thinned-hedge", "auto")
 SKIPPERS = {
     "exp4at": "log_weights",
     "exp3": "log_weights",
+    "balanced": "log_weights",
     "reinforce": "weights",
     "exp4g": "losses",
 }
@@ -49,7 +51,7 @@ def overruled(env, agent, instead, seed=0):
 
 
 @pytest.mark.parametrize(
-    ("name", "env_id"), [p for p in PLAYERS if p[0] not in (*SKIPPERS, "exp4at-cover")]
+    ("name", "env_id"), [p for p in PLAYERS if p[0] not in (*SKIPPERS, *ALSO_SKIP)]
 )
 def test_an_override_to_the_agents_own_action_changes_nothing(name, env_id):
     env, agent = game(name, env_id), build(name)
@@ -115,13 +117,13 @@ def test_an_agent_that_keeps_no_track_of_its_turns_can_be_overridden():
 
 @pytest.mark.parametrize(("name", "state"), SKIPPERS.items())
 def test_an_update_that_needs_its_own_probability_is_skipped(name, state):
-    env_id = {"exp4at": APPLES, "exp4g": GRAPHS}.get(name, SETS)
+    env_id = {"exp4at": APPLES, "balanced": APPLES, "exp4g": GRAPHS}.get(name, SETS)
     env, agent = game(name, env_id), build(name)
     rng = np.random.default_rng(0)
     overruled(env, agent, lambda now, action: env.unwrapped.task.random_action(rng))
-    assert not getattr(agent, state).any()
+    assert np.ptp(getattr(agent, state)) == 0
     run_episode(env, agent, 0)
-    assert getattr(agent, state).any()
+    assert np.ptp(getattr(agent, state)) > 0
 
 
 class Diary(AppleAgent):

@@ -22,9 +22,9 @@ from setlearn_gym.envs.apples.costs import two_parts
 
 def _agents(arguments: Settings) -> list[str]:
     if arguments.get("data") is None:
-        return ["version-space", "exp4at"]
+        return ["auto", "version-space", "exp4at"]
     narrow = len(as_table(arguments["data"]).feature_names) <= MAX_WIDTH
-    learners = ["adaptive-logistic"] if narrow else []
+    learners = ["auto", "adaptive-logistic"] if narrow else ["auto"]
     learners += ["optimistic-logistic", "greedy"]
     return learners if _has_costs(arguments) else [*learners, "exp4at"]
 

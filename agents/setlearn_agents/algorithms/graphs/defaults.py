@@ -16,6 +16,6 @@ def _item(env: Env, algorithm: str) -> Env:
 
 LINE_UP = LineUp(
     nickname="graphs",
-    agents=lambda arguments: ["exp4g", "random"],
+    agents=lambda arguments: ["auto", "exp4g", "random"],
     views=lambda task: {"item": View(_item)},
 )

@@ -16,11 +16,11 @@ from setlearn_gym.wrappers import HypothesisActions
 
 def _agents(arguments: Settings) -> list[str]:
     if arguments.get("feedback") == "precision":
-        return ["probe", "reinforce"]
+        return ["auto", "probe", "reinforce"]
     variants = variants_in(arguments)
     if "hide_available" in variants:
-        return ["min-consistent", "reinforce"]
-    agents = ["min-consistent", "census"]
+        return ["auto", "min-consistent", "reinforce"]
+    agents = ["auto", "min-consistent", "census"]
     if not variants:
         agents += ["april"] if arguments.get("feedback") != "recall" else []
         agents += ["pretrained", "occupancy"] if arguments.get("data") is not None else []

@@ -6,8 +6,8 @@ from setlearn_agents.core.line_up import Env, LineUp, Settings, View, one_hot
 
 def _agents(arguments: Settings) -> list[str]:
     if arguments.get("feedback") == "precision":
-        return ["random"]
-    return ["per-user", "mixture"]
+        return ["auto", "random"]
+    return ["auto", "per-user", "mixture"]
 
 
 def _user(env: Env, algorithm: str) -> Env:

@@ -72,7 +72,7 @@ def test_a_rule_that_needs_the_label_at_once_refuses(name):
 
 def test_no_bound_is_claimed_under_a_delay():
     study = compare(APPLES, seeds=1, delay=3)
-    assert set(study.runs["agent"]) == {"version-space", "exp4at", "always-1", "always-0"}
+    assert set(study.runs["agent"]) == {"auto", "version-space", "exp4at", "always-1", "always-0"}
     assert study.runs["bound"].isna().all()
 
 
