@@ -5,6 +5,7 @@ from setlearn_agents.claims import (
     apple_deterministic,
     apple_dimensions,
     apple_realizable,
+    beyond,
     extensions,
     guards,
     sets_agnostic,
@@ -75,9 +76,13 @@ CLAIMS = {
         _claim(extensions.sets_hidden_breaks, wrong.NOT_HIDDEN),
         _claim(extensions.sets_hidden_spares, played_by("min-consistent")),
         _claim(extensions.graph_rates, wrong.ALL_SHOWN),
+        _claim(beyond.sets_thinned_hedge, played_by("min-consistent")),
+        _claim(beyond.sets_root_rate, played_by("april")),
+        _claim(beyond.apple_balanced, played_by("exp4at")),
         _claim(guards.guard_shield, wrong.UNGUARDED, wrong.NO_SHIELD),
         _claim(guards.guard_mistake_budget, wrong.UNGUARDED),
         _claim(guards.guard_any_stream, wrong.UNGUARDED, wrong.ASSUMES_REALIZABLE),
         _claim(guards.guard_realizable_sets, wrong.UNGUARDED),
+        _claim(guards.guard_any_target, wrong.UNGUARDED),
     )
 }

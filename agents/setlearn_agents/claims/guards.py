@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from setlearn_agents.algorithms import bounds
 from setlearn_agents.algorithms.solver.minimax import minimax
+from setlearn_agents.claims.beyond import one_stray
 from setlearn_agents.claims.claim import Check, informative, mean
 from setlearn_agents.claims.lab import Lab, regrets
 from setlearn_agents.instances.envs import apples, sets
@@ -43,9 +45,11 @@ def guard_mistake_budget(lab: Lab) -> Iterator[Check]:
 
 
 def guard_any_stream(lab: Lab) -> Iterator[Check]:
-    """On any apple stream, any guarded agent's expected regret is at most 4 sqrt(T ln N)."""
-    horizon, seeds = lab.size((1000, 5), (10_000, 40))
-    bound = informative(4 * math.sqrt(horizon * math.log(17)), horizon)
+    """On any apple stream, any guarded agent's expected regret is at most the bound of
+    `balanced` at L = 2 ln N, which is about 2 sqrt(T ln N).
+    """
+    horizon, seeds = lab.size((1000, 10), (10_000, 60))
+    bound = informative(bounds.balanced(2 * math.log(17), horizon), horizon)
     after_one_lie = np.arange(horizon) > 0
     for name, labels in (
         ("version-space", after_one_lie),
@@ -55,16 +59,32 @@ def guard_any_stream(lab: Lab) -> Iterator[Check]:
     ):
         env = apples(n_items=16, stream=([0] * horizon, labels))
         found = regrets(env, lab.agent("guarded", agent=name), seeds)
-        yield mean(f"regret of {name}, T = {horizon:,}", found, "<=", bound)
+        check = mean(f"regret of {name}, T = {horizon:,}", found, "<=", bound)
+        # The guard follows a poor agent nearly up to its bound, so a mean may pass it by chance.
+        yield replace(check, tolerance=check.margin)
 
 
 def guard_realizable_sets(lab: Lab) -> Iterator[Check]:
     """On a realizable target, any guarded agent's expected regret is at most 3 ln T + 1 more than
-    the bound of `min-consistent`.
+    (d + 2) ln² T + 1, which bounds that of `min-consistent`.
     """
     horizon, seeds = lab.size((2000, 3), (10_000, 30))
-    bound = informative(3 * math.log(horizon) + 1 + bounds.min_consistent(2, horizon), horizon / 2)
+    rest = bounds.min_consistent_in_expectation(2, horizon)
+    bound = informative(3 * math.log(horizon) + 1 + rest, horizon / 2)
     env = sets(n_items=200, target=range(90, 100), horizon=horizon, feedback="both")
     for name in ("nothing", "everything", "random"):
         found = regrets(env, lab.agent("guarded", agent=name, realizable=True), seeds)
         yield mean(f"regret of {name}, T = {horizon:,}", found, "<=", bound)
+
+
+def guard_any_target(lab: Lab) -> Iterator[Check]:
+    """For any target and a listed class, any guarded agent's expected regret is at most 9 sqrt(T)
+    more than the bound of `thinned-hedge` on N + 2 sets.
+    """
+    horizon, seeds = lab.size((4000, 2), (40_000, 10))
+    for feedback in ("both", "random"):
+        rest = bounds.thinned_hedge(4 + 2, horizon, feedback)
+        bound = informative(9 * math.sqrt(horizon) + rest, horizon / 2)
+        for name in ("nothing", "everything"):
+            found = regrets(one_stray(horizon, feedback), lab.agent("guarded", agent=name), seeds)
+            yield mean(f"regret of {name}, {feedback}, T = {horizon:,}", found, "<=", bound)

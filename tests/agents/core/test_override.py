@@ -76,7 +76,8 @@ def test_an_override_out_of_turn_or_outside_the_space_is_refused(name, env_id):
     legal = env.unwrapped.task.random_action(np.random.default_rng(0))
 
     def refused(action, cause):
-        with pytest.raises(InputError, match=rf"{type(agent).__name__}\.override.*{cause}"):
+        speaker = vars(agent).get("agent", agent) if name == "auto" else agent
+        with pytest.raises(InputError, match=rf"{type(speaker).__name__}\.override.*{cause}"):
             agent.override(action)
 
     refused(legal, "out of turn")
