@@ -29,7 +29,7 @@ docs: .venv/installed
 
 bench: .venv/installed
 	$(BIN)/pip install --quiet -e ".[bench]"
-	for name in inputs publish worst intervals training pretraining steps scale dimensions vowpal \
+	for name in inputs publish learners worst intervals training pretraining steps scale dimensions vowpal \
 			lending screening old_rule evaluation text large_table extensions studies; do \
 		echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit 1; done
 

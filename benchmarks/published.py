@@ -49,15 +49,50 @@ def _short(rows):
 
 
 def headline():
-    return _short(
-        [
-            ("Bayes-optimal baseline", "bayes"),
-            ("the papers' realizable learner", "version-space", "min-consistent"),
-            ("PPO, learning online", "ppo"),
-            ("PPO, trained beforehand", "itemwise"),
-            ("the same, with a guard", "guarded itemwise"),
-        ]
-    )
+    found = study("headline")
+    titles = {"itemwise": "PPO, trained beforehand"}
+    lines = [["Regret at T = 50", "Agent", "Realizable", "Noisy", "Worst found", "Proved bound"]]
+    for problem, agents in (
+        ("apples", ("version-space", "exp4at", "itemwise", "auto")),
+        ("sets", ("min-consistent", "april", "itemwise", "auto")),
+    ):
+        plain, noisy = found[problem], found[f"noisy {problem}"]
+        for place, agent in enumerate(agents):
+            figures = [cell(plain.mean(agent)), cell(noisy.mean(agent)), cell(plain.worst(agent))]
+            bound = plain.rows[agent].bound
+            proved = "" if bound is None else f"{bound:.3g}"
+            if bound is not None and noisy.rows[agent].bound is None:
+                proved += " if realizable"
+            first = "" if place else problem.capitalize()
+            lines.append([first, titles.get(agent, f"`{agent}`"), *figures, proved])
+    return lines
+
+
+def auto_apples():
+    found = [results for results in study("learners").values() if "balanced" in results.rows]
+    for results, most in zip(found, (16, 22, 33), strict=True):
+        report("auto on 16 thresholds", results.mean("auto").mean, at_most=most)
+        report("balanced on 16 thresholds", results.mean("balanced").mean, at_most=55)
+    report("balanced: worst found", found[0].worst("balanced").mean, at_most=76)
+    lines = [["16 thresholds", "No noise", "`noise=0.1`", "`noise=0.3`", "Worst found", "Bound"]]
+    for agent in ("auto", "posterior", "balanced", "exp4at", "version-space"):
+        bound = found[1].rows[agent].bound
+        means = [mean_cell(results, agent) for results in found]
+        proved = "" if bound is None else f"{bound:.1f}"
+        lines.append([f"`{agent}`", *means, cell(found[0].worst(agent)), proved])
+    return lines
+
+
+def auto_sets():
+    rivals = ("min-consistent", "april", "census", "occupancy")
+    agents = ("auto", *rivals, "thinned-hedge")
+    lines = [["Sets", *(f"`{agent}`" for agent in agents)]]
+    for task, results in study("learners").items():
+        if "census" in results.rows:
+            behind = results.difference("auto", min(rivals, key=results.mean))
+            report(f"{task}: auto over the best", behind.mean, at_most=6)
+            lines.append([task, *(mean_cell(results, agent) for agent in agents)])
+    return lines
 
 
 def short():
@@ -102,8 +137,8 @@ def searched():
 def guards():
     found = study("guards")
     thresholds, guarded = found["16 thresholds"], "guarded version-space"
-    report(f"{guarded}: mean", thresholds.mean(guarded).mean, at_most=20)
-    report(f"{guarded}: worst found", thresholds.worst(guarded).mean, at_most=170)
+    bound = thresholds.rows[guarded].bound
+    report(f"{guarded}: worst found", thresholds.worst(guarded).mean, at_most=bound)
     for name in ("phishing", "breast-cancer", "credit"):
         apples, guarded = found[name], "guarded adaptive-logistic"
         report(f"{name}, {guarded}: mean", apples.mean(guarded).mean, at_most=0)
@@ -113,6 +148,9 @@ def guards():
         report(f"{name}, guarded pretrained: over its own", cost.mean, at_most=3)
     worst = found["scattered blocks"].worst("guarded pretrained").mean
     report("scattered blocks, guarded pretrained: worst found", worst, at_most=130)
+    for name, most in (("scattered blocks", 90), ("an empty target", 5)):
+        mean = found[name].mean("guarded pretrained").mean
+        report(f"{name}, guarded pretrained: mean", mean, at_most=most)
 
     lines = [["Task", "Agent", "Mean", "Worst found"]]
     for task, results in found.items():
