@@ -6,11 +6,11 @@ BIN := .venv/bin
 # Each table has the mean and the worst case found. The searches are shorter than by default.
 demo: .venv/installed
 	$(BIN)/setlearn compare AppleTasting-v0 --n-items 16 --horizon 50 --seeds 50 --jobs 2 \
-		--agents bayes,version-space,exp4at --worst realizable --worst-episodes 500 --guard --out results/apples
+		--agents auto,bayes,version-space,exp4at --worst realizable --worst-episodes 300 --guard --out results/apples
 	$(BIN)/setlearn compare PrecisionRecallSet-v0 --n-items 16 --horizon 50 --seeds 50 --jobs 2 \
-		--agents bayes,min-consistent,april,census,pretrained,ppo --worst realizable --worst-episodes 60 --out results/sets
+		--agents auto,bayes,min-consistent,april,pretrained,ppo --worst realizable --worst-episodes 40 --out results/sets
 	$(BIN)/setlearn compare AppleTasting-v0 --data phishing --horizon 400 --seeds 6 --jobs 2 \
-		--agents exp4at,adaptive-logistic,greedy,ppo --worst any --worst-episodes 30 --out results/phishing
+		--agents auto,exp4at,greedy,ppo --worst any --worst-episodes 30 --out results/phishing
 
 # With threads of its own in each of the two processes, torch is several times slower.
 test: .venv/installed

@@ -61,6 +61,7 @@ nav:
       - docs/worst-case.md
       - docs/theory-against-rl.md
       - docs/papers.md
+      - docs/proofs.md
       - docs/open-problems.md
       - docs/performance.md
   - Reference:

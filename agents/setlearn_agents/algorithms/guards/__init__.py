@@ -1,1 +1,1 @@
-"""`Guarded`, and the four guards that it chooses from."""
+"""`Guarded`, and the guards that it chooses from."""
