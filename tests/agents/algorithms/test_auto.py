@@ -5,7 +5,7 @@ import pytest
 
 from setlearn_agents import Auto, Guarded, Posterior, run_episode
 from setlearn_agents.algorithms.registry import LINE_UPS
-from setlearn_gym import APPLES, GRAPHS, SETS, USERS, InputError, Table
+from setlearn_gym import APPLES, GRAPHS, SETS, USERS, HypothesisClass, InputError, Table
 
 HIDDEN = {"available": range(5), "hide_available": True}
 CHOICES = [
@@ -55,3 +55,20 @@ def test_it_says_so_if_it_is_asked_before_a_reset():
         Auto().bound()
     with pytest.raises(InputError, match="out of turn"):
         Auto().override(1)
+
+
+class Prefixes(HypothesisClass):
+    """It has the oracle, and nothing else."""
+
+    n_items = 12
+
+    def heaviest(self, weights):
+        return np.arange(12) < np.r_[0, np.cumsum(weights)].argmax()
+
+
+@pytest.mark.parametrize("env_id", [APPLES, SETS])
+def test_the_oracle_is_all_that_it_needs_of_a_class(env_id):
+    auto = Auto()
+    env = gym.make(env_id, hypotheses=Prefixes(), target=range(5), horizon=400)
+    assert run_episode(env, auto, 0).regret < 10
+    assert auto.bound() is None

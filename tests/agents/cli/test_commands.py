@@ -30,7 +30,7 @@ def test_compare_prints_a_table_and_writes_its_files(setlearn):
         "702.0",
         "0.00",
     ]
-    assert "12/12" in done.stderr  # four learners and two constants, on two seeds
+    assert "14/14" in done.stderr  # five learners and two constants, on two seeds
     assert Path("out/regret.png").read_bytes().startswith(b"\x89PNG")
     assert {"agent", "seed", "regret", "seconds", "mistakes"} <= set(pd.read_csv("out/runs.csv"))
 
@@ -67,7 +67,7 @@ def test_compare_takes_a_class_file_and_ranges_of_items(setlearn):
     [
         ("compare Apples", "the environment must be one of"),
         (f"compare {SETS} --agents exp4at", "EXP4AT plays AppleTasting-v0"),
-        (f"compare {SETS} --agents aprl", "unknown agent 'aprl'; use one of april"),
+        (f"compare {SETS} --agents aprl", "unknown agent 'aprl'; use one of auto"),
         (f"compare {SETS} --horizon ten", "Invalid value for '--horizon'"),
         (f"compare {SETS} --hozirn 10", "No such option"),
         (f"compare {SETS} --costs 1,2", "has no argument 'costs'"),
@@ -178,20 +178,23 @@ def test_past_the_budget_dimensions_shows_what_it_found(setlearn):
     assert "the Littlestone dimension is between 2 and 32" in done.stderr
 
 
-def test_every_claim_has_its_expected_verdict_and_fails_its_controls(setlearn):
-    done = setlearn("reproduce", "--quick", "--controls", "--out", "claims")
+def test_claims_have_their_expected_verdicts_and_fail_their_controls(setlearn):
+    """.ci/run gives the same command every claim."""
+    verdicts = {"apple-proposition-20": "fails as printed", "sets-thinned-hedge": "holds"}
+    done = setlearn("reproduce", *verdicts, "--quick", "--controls", "--out", "claims")
     assert done.returncode == 0, done.stdout
     claims = pd.read_csv("claims/claims.csv").set_index("claim")
-    errata = {"sets-theorem-5", "sets-remark-1", "apple-proposition-20"}
-    assert claims["verdict"].to_dict() == {
-        name: "fails as printed" if name in errata else "holds" for name in CLAIMS
-    }
+    assert claims["verdict"].to_dict() == verdicts
     assert claims[["bound", "measured", "low", "high", "statement"]].notna().all(axis=None)
-    assert all(Path(f"claims/{name}.png").exists() for name in CLAIMS)
-    controls = pd.read_csv("claims/controls.csv")
-    assert {*zip(controls["claim"], controls["verdict"], strict=True)} == {
-        (name, "fails") for name in CLAIMS
-    }
+    assert all(Path(f"claims/{name}.png").exists() for name in verdicts)
+    controls = pd.read_csv("claims/controls.csv").set_index("claim")
+    assert controls["verdict"].to_dict() == dict.fromkeys(verdicts, "fails")
+
+
+def test_every_claim_has_a_control_and_all_but_the_errata_must_hold():
+    assert all(claim.controls for claim in CLAIMS.values())
+    errata = {name for name, claim in CLAIMS.items() if claim.expected != "holds"}
+    assert errata == {"sets-theorem-5", "sets-remark-1", "apple-proposition-20"}
 
 
 def test_a_users_claims_run_and_one_without_a_control_is_marked(setlearn):

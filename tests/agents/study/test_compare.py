@@ -129,7 +129,7 @@ def test_bayes_joins_the_default_agents_and_each_agent_has_its_gap(env_id):
     header, *lines = study.sections[0].table
     worst = gaps[lines[-1][0]]
     shown = [float(part) for part in lines[-1][header.index("gap to bayes")].split("±")]
-    comparisons = {SETS: 3 + 3, APPLES: 1 + 3}[env_id]  # the learners' pairs, and the fixed three
+    comparisons = {SETS: 6 + 3, APPLES: 3 + 3}[env_id]  # the learners' pairs, and the fixed three
     reach = stats.t.ppf(1 - 0.025 / comparisons, 3) * worst.sem()
     assert shown == pytest.approx([worst.mean(), reach], abs=0.05)
     assert "prior" not in str(study)

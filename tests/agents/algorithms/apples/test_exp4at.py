@@ -36,11 +36,11 @@ def test_the_default_rate_is_the_theorems():
     assert agent.probability == pytest.approx(math.sqrt(math.log(2)) / 10)
 
 
-def test_weights_are_finite_at_a_million_rounds():
-    agent = EXP4AT()
-    env = gym.make(APPLES, n_items=4, target=[3], noise=0.1, horizon=1_000_000)
-    assert run_episode(env, agent, seed=0).regret < 3 * math.sqrt(1e6 * math.log(5))
-    assert np.isfinite(agent.log_weights).all()
+def test_weights_stay_finite_when_their_ratios_pass_the_range_of_floats():
+    agent = EXP4AT(eta=0.1)
+    env = gym.make(APPLES, n_items=4, target=[3], noise=0.1, horizon=30_000)
+    assert run_episode(env, agent, seed=0).regret < math.log(5) / 0.1 + 2 * 0.1 * 30_000
+    assert -np.inf < agent.log_weights.min() < -1000
     assert agent.weights.sum() == pytest.approx(1)
 
 

@@ -229,9 +229,7 @@ def test_the_key_follows_a_built_in_agents_revision_and_weights(monkeypatch):
         pass
 
     def keys():
-        return [
-            AgentSpec.of(it).key for it in ("exp4at", EXP4AT(0.1), Mine, "pretrained", "patient")
-        ]
+        return [AgentSpec.of(it).key for it in ("exp4at", EXP4AT(0.1), Mine, "pretrained", "probe")]
 
     before = keys()
     Path("other.npz").write_bytes(pretrained.SHIPPED.read_bytes() + b" ")
