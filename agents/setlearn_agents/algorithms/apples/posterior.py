@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from setlearn_agents.algorithms.apples.base import AppleAgent
-from setlearn_gym.checks import Array
+from setlearn_gym.checks import Array, Mask
 
 NOISES = np.array([0, 0.05, 0.1, 0.2, 0.3, 0.4])
 PRIOR = np.array([5, 1, 1, 1, 1, 1])
@@ -22,6 +22,9 @@ class Posterior(AppleAgent):
     probability above 1 / (1 + sqrt(rounds left)), so it explores early. A hostile stream can make
     it err in nearly every round, which is why `Auto` guards it.
 
+    With unequal costs, it asks in the same way how likely it is that an accept pays, and weighs the
+    two sides of that threshold by the costs.
+
     Example:
         >>> import gymnasium as gym
         >>> from setlearn_agents import run_episode
@@ -31,6 +34,7 @@ class Posterior(AppleAgent):
     """
 
     deterministic = True
+    ignores_costs = False
     learns_from_discards = True
 
     def start(self) -> None:
@@ -43,10 +47,15 @@ class Posterior(AppleAgent):
         self.weights = np.full(hypotheses.size, 1 / hypotheses.size)
 
     def decide(self, item: int) -> bool:
-        support = float(np.einsum("i,i", self.weights, self.task.hypotheses.advice(item)))
-        threshold = 1 / (1 + math.sqrt(max(1, self.rounds_left)))
+        advice = self.task.hypotheses.advice(item)
+        false_positive, false_negative = self.item_costs
+        if false_positive == false_negative:  # an accept pays exactly if the target says 1
+            pays = float(np.einsum("i,i", self.weights, advice))
+        else:
+            pays = self._probability_that_it_pays(advice, false_positive / false_negative)
+        threshold = 1 / (1 + false_negative / false_positive * math.sqrt(max(1, self.rounds_left)))
         self.rounds_left -= 1
-        return support > threshold
+        return bool(pays > threshold)
 
     def update(self, item: int, label: bool) -> None:
         self.labels += 1
@@ -55,6 +64,16 @@ class Posterior(AppleAgent):
         by_gap = _noise_weights(fewest, self.labels) @ _RATIOS
         self.weights = by_gap[np.minimum(self.mistakes - fewest, MAX_GAP)]
         self.weights /= self.weights.sum()
+
+    def _probability_that_it_pays(self, advice: Mask, odds: float) -> float:
+        """An accept pays where the odds of a good label are above these, which the costs set."""
+        fewest = int(self.mistakes.min())
+        gaps = np.minimum(self.mistakes - fewest, MAX_GAP)
+        by_noise = _noise_weights(fewest, self.labels)
+        ones = by_noise * (_RATIOS @ np.bincount(gaps[advice], minlength=MAX_GAP + 1))
+        zeros = by_noise * (_RATIOS @ np.bincount(gaps[~advice], minlength=MAX_GAP + 1))
+        paying = ones[odds * NOISES < 1 - NOISES].sum() + zeros[odds * (1 - NOISES) < NOISES].sum()
+        return float(paying / (ones.sum() + zeros.sum()))
 
 
 def _noise_weights(mistakes: int, labels: int) -> Array:

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cases import matrices
-from setlearn_agents import Posterior, VersionSpace
+from setlearn_agents import Posterior, VersionSpace, make_agent
 from setlearn_agents.claims.lab import regrets
 from setlearn_gym import APPLES
 
@@ -51,9 +51,23 @@ def test_a_long_stream_neither_underflows_nor_buries_a_hypothesis():
 
 @pytest.mark.parametrize(("rounds_left", "accepts"), [(8, False), (10, True)])
 def test_it_accepts_a_one_in_four_only_with_over_nine_rounds_left(rounds_left, accepts):
-    assert taught(np.eye(4, dtype=int), [], rounds_left).decide(0) == accepts
+    assert taught(np.eye(4, dtype=int), [], rounds_left).act({"item": 0}) == accepts
 
 
 def test_noise_does_not_throw_it_as_it_does_the_version_space():
     env = gym.make(APPLES, n_items=16, noise=0.1, horizon=500, target=range(12, 16))
     assert np.mean(regrets(env, Posterior(), 6)) < np.mean(regrets(env, VersionSpace(), 6)) / 5
+
+
+@pytest.mark.parametrize(("odds", "probability"), [(5, 0.35), (20, 0.25), (1 / 5, 0.65)])
+def test_the_prior_probability_that_an_accept_pays(odds, probability):
+    """At odds of 5, the half that says 1 pays up to a noise of 0.1, which has the prior 7/10."""
+    found = taught([[0], [1]], [])._probability_that_it_pays(np.array([False, True]), odds)
+    assert found == pytest.approx(probability)
+
+
+@pytest.mark.parametrize(("costs", "best"), [((20, 1), "always-0"), ((1, 20), "always-1")])
+def test_it_honours_costs_that_make_a_constant_policy_the_best(costs, best):
+    env = gym.make(APPLES, n_items=16, noise=0.2, horizon=1000, costs=costs)
+    assert np.mean(regrets(env, make_agent(best), 4)) == 0
+    assert np.mean(regrets(env, Posterior(), 4)) < 500  # following the target costs about 1,500
