@@ -5,9 +5,9 @@ BIN := .venv/bin
 
 # Each table has the mean and the worst case found. The searches are shorter than by default.
 demo: .venv/installed
-	$(BIN)/setlearn compare AppleTasting-v0 --n-items 16 --horizon 50 --seeds 50 --jobs 2 \
-		--agents auto,bayes,version-space,exp4at --worst realizable --worst-episodes 300 --guard --out results/apples
-	$(BIN)/setlearn compare PrecisionRecallSet-v0 --n-items 16 --horizon 50 --seeds 50 --jobs 2 \
+	$(BIN)/setlearn compare AppleTasting-v0 --n-items 16 --horizon 50 --seeds 30 --jobs 2 \
+		--agents auto,bayes,version-space,exp4at --worst realizable --worst-episodes 200 --guard --out results/apples
+	$(BIN)/setlearn compare PrecisionRecallSet-v0 --n-items 16 --horizon 50 --seeds 30 --jobs 2 \
 		--agents auto,bayes,min-consistent,april,pretrained,ppo --worst realizable --worst-episodes 40 --out results/sets
 	$(BIN)/setlearn compare AppleTasting-v0 --data phishing --horizon 400 --seeds 6 --jobs 2 \
 		--agents auto,exp4at,greedy,ppo --worst any --worst-episodes 30 --out results/phishing
