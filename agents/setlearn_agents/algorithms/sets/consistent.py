@@ -2,8 +2,6 @@
 
 from setlearn_agents.algorithms import bounds
 from setlearn_agents.algorithms.sets.base import WITH_RECALL, Feedback, SetAgent
-from setlearn_gym import SetTask
-from setlearn_gym.checks import Mask
 from setlearn_gym.hypotheses import HypothesisClass, MissingMethodError
 
 
@@ -24,18 +22,31 @@ class MinConsistent(SetAgent):
 
     feedbacks = WITH_RECALL
     needs_realizable = True
+    _largest = False
 
     def start(self) -> None:
         self.seen = self.nothing()  # the recall items so far
-        self.play = _consistent(self.task, self.seen, largest=False)
+        self._choose()
 
     def update(self, feedback: Feedback) -> None:
         item = feedback.recall_item
         if item is None:
             return
         self.seen[item] = True
-        if not self.play[item]:  # otherwise it is still the smallest
-            self.play = _consistent(self.task, self.seen, largest=False)
+        if not self.play[item]:  # otherwise the choice stands
+            self._choose()
+
+    def _choose(self) -> None:
+        """A hypothesis that holds those items, the first on a tie; or else everything."""
+        hypotheses = self.task.hypotheses
+        available = self.task.available
+        weights = self.task.uneven_weights
+        if weights is None:
+            found = hypotheses.consistent(self.seen, available, largest=self._largest)
+        else:  # a class's own `consistent` may count items, and its oracle can weigh them
+            sizes = available * (weights / weights.max())
+            found = HypothesisClass.consistent(hypotheses, self.seen, sizes, largest=self._largest)
+        self.play = available if found is None else found
 
     def bound(self) -> float | None:
         """Theorem 2 at δ = 0.05; twice that if only half of the rounds bring a recall draw.
@@ -52,7 +63,7 @@ class MinConsistent(SetAgent):
         return 2 * stated if self.task.feedback == "random" else stated
 
 
-class AnyConsistent(SetAgent):
+class AnyConsistent(MinConsistent):
     """Play the largest hypothesis that holds every recall item seen, to show that ERM can fail.
 
     Its regret can be linear in T even on a realizable target (Section 3.2 of Cohen et al., 2026).
@@ -65,27 +76,9 @@ class AnyConsistent(SetAgent):
         25.0
     """
 
-    feedbacks = WITH_RECALL
+    needs_realizable = False
+    _largest = True
 
-    def start(self) -> None:
-        self.seen = self.nothing()
-        self.play = _consistent(self.task, self.seen, largest=True)
-
-    def update(self, feedback: Feedback) -> None:
-        item = feedback.recall_item
-        if item is None:
-            return
-        self.seen[item] = True
-        if not self.play[item]:
-            self.play = _consistent(self.task, self.seen, largest=True)
-
-
-def _consistent(task: SetTask, seen: Mask, largest: bool) -> Mask:
-    """A hypothesis that holds these items, the first on a tie; or everything, if there is none."""
-    weights = task.uneven_weights
-    if weights is None:
-        found = task.hypotheses.consistent(seen, task.available, largest=largest)
-    else:  # a class's own `consistent` may count items, and its oracle can weigh them
-        sizes = task.available * (weights / weights.max())
-        found = HypothesisClass.consistent(task.hypotheses, seen, sizes, largest=largest)
-    return task.available if found is None else found
+    def bound(self) -> None:
+        """None: no theorem covers it."""
+        return
