@@ -69,10 +69,6 @@ class Auto(AgentWrapper):
         vars(self).pop("agent", None)  # or its traits would be those of the last choice
         Agent.reset(self, task, seed)
         self.agent = _first_that_plays(task, seed)
-        with suppress(InputError):
-            guarded = Guarded(self.agent)
-            guarded.reset(task, seed)
-            self.agent = guarded
 
     def wrap_env(self, env: gym.Env[Any, Any]) -> gym.Env[Any, Any]:
         return Agent.wrap_env(self, env)
@@ -94,7 +90,8 @@ class Auto(AgentWrapper):
 
 
 def _first_that_plays(task: Any, seed: int | None) -> Agent:
-    *preferred, last = _guessers(task)
+    """Each guesser is tried in a guard, and then alone."""
+    *preferred, last = (agent for alone in _guessers(task) for agent in (Guarded(alone), alone))
     for agent in preferred:
         with suppress(InputError):
             agent.reset(task, seed)
