@@ -44,6 +44,7 @@ class Posterior(AppleAgent):
         self.rounds_left = self.task.horizon
         self.labels = 0
         self.mistakes = np.zeros(hypotheses.size, dtype=int)
+        self._compare()
         self.weights = np.full(hypotheses.size, 1 / hypotheses.size)
 
     def decide(self, item: int) -> bool:
@@ -60,18 +61,20 @@ class Posterior(AppleAgent):
     def update(self, item: int, label: bool) -> None:
         self.labels += 1
         self.mistakes += self.task.hypotheses.advice(item) != label
-        fewest = int(self.mistakes.min())
-        by_gap = _noise_weights(fewest, self.labels) @ _RATIOS
-        self.weights = by_gap[np.minimum(self.mistakes - fewest, MAX_GAP)]
+        self._compare()
+        self.weights = (self.by_noise @ _RATIOS)[self.gaps]
         self.weights /= self.weights.sum()
+
+    def _compare(self) -> None:
+        """Each hypothesis's gap to the fewest mistakes, and the weights of one without a gap."""
+        fewest = int(self.mistakes.min())
+        self.gaps = np.minimum(self.mistakes - fewest, MAX_GAP)
+        self.by_noise = _noise_weights(fewest, self.labels)
 
     def _probability_that_it_pays(self, advice: Mask, odds: float) -> float:
         """An accept pays where the odds of a good label are above these, which the costs set."""
-        fewest = int(self.mistakes.min())
-        gaps = np.minimum(self.mistakes - fewest, MAX_GAP)
-        by_noise = _noise_weights(fewest, self.labels)
-        ones = by_noise * (_RATIOS @ np.bincount(gaps[advice], minlength=MAX_GAP + 1))
-        zeros = by_noise * (_RATIOS @ np.bincount(gaps[~advice], minlength=MAX_GAP + 1))
+        ones = self.by_noise * (_RATIOS @ np.bincount(self.gaps[advice], minlength=MAX_GAP + 1))
+        zeros = self.by_noise * (_RATIOS @ np.bincount(self.gaps[~advice], minlength=MAX_GAP + 1))
         paying = ones[odds * NOISES < 1 - NOISES].sum() + zeros[odds * (1 - NOISES) < NOISES].sum()
         return float(paying / (ones.sum() + zeros.sum()))
 
