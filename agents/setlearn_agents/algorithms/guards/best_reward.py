@@ -1,6 +1,7 @@
 """U of docs/proofs.md: the most that a hypothesis can plausibly have earned so far."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -44,12 +45,13 @@ class BestReward:
             self.balance += (self.lows * recalled - size * found) / (self.lows + size)
         self.unbalanced.clear()
         smallest, heights = self._frontier()
+        values = partial(self._values, int(self.hits.sum()), smallest, heights)
         best = max(self.round / 2, at_least)
         width = 1 << (len(self.lows) - 1).bit_length()
         corners = np.array([[0], [self.highs.searchsorted(smallest)]])  # the first cells of M and n
         while corners.size:
-            best = max(best, self._values(corners, 1, smallest, heights).max())
-            corners = corners[:, self._values(corners, width, smallest, heights) > best]
+            best = max(best, values(corners, 1).max())
+            corners = corners[:, values(corners, width) > best]
             width //= 2
             quarters = np.array([[0, 0, width, width], [0, width, 0, width]])
             corners = (corners[:, :, None] + quarters[:, None]).reshape(2, -1)
@@ -68,12 +70,13 @@ class BestReward:
         sizes, hits = np.transpose(sorted(corners.items()))
         return int(sizes[0]), np.interp(self.highs, sizes, hits)
 
-    def _values(self, corners: Array, width: int, smallest: int, heights: Array) -> Array:
-        """The value on each square of cells, with every term rounded in its favour."""
+    def _values(
+        self, draws: int, smallest: int, heights: Array, corners: Array, width: int
+    ) -> Array:
+        """The value on each square of cells, after i `draws`, with each term in its favour."""
         last = np.minimum(corners + width, len(self.lows)) - 1
         ratio = self.highs[last[0]] / np.maximum(self.lows[corners[1]], smallest)  # M / n
         height = heights[last[1]]
-        draws = int(self.hits.sum())  # i
         recall = np.ones(len(ratio))
         if draws:
             stretch = self.round / (4 * self.penalty * draws**2)  # e
