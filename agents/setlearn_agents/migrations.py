@@ -119,6 +119,8 @@ def released_name(module: str) -> str:
 
 def with_released_names(pickled: bytes) -> bytes:
     """The bytes that a pickle had before its modules moved, for the same reason."""
+    if PACKAGE.encode() not in pickled:  # as for a class of hypotheses, which can be large
+        return pickled
     result = bytearray(pickled)
     grown = 0
     frame = None
