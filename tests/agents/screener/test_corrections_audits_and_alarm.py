@@ -20,12 +20,8 @@ OTHER = {"good": "bad", "bad": "good"}
 
 
 @pytest.fixture
-def make(tmp_path):
-    def made(past=PAST, **options):
-        path = tmp_path / f"{len(list(tmp_path.iterdir()))}.db"
-        return Screener.create(path, past, **TERMS | options)
-
-    return made
+def make(maker):
+    return maker(PAST, TERMS)
 
 
 def granted(screener, frame=TODAY, **options):

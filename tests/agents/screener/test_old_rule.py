@@ -24,12 +24,8 @@ SELECTIVE = PAST.assign(status=PAST["status"].where(APPROVED))
 
 
 @pytest.fixture
-def make(tmp_path):
-    def made(past=SELECTIVE, **options):
-        path = tmp_path / f"{len(list(tmp_path.iterdir()))}.db"
-        return Screener.create(path, past, **STEEP | options)
-
-    return made
+def make(maker):
+    return maker(SELECTIVE, STEEP)
 
 
 def share_of_the_old_profit(screener, cases=TODAY):
