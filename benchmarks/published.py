@@ -137,6 +137,7 @@ def searched():
 def guards():
     found = study("guards")
     thresholds, guarded = found["16 thresholds"], "guarded version-space"
+    report(f"{guarded}: mean", thresholds.mean(guarded).mean, at_most=20)
     bound = thresholds.rows[guarded].bound
     report(f"{guarded}: worst found", thresholds.worst(guarded).mean, at_most=bound)
     for name in ("phishing", "breast-cancer", "credit"):

@@ -31,8 +31,6 @@ REPLACED = {
 
 def corrected(folder, agent, delay):
     """Whether a later revision of the agent has corrected what that release played."""
-    if agent == "per-user":  # each new user gets a `census`, which now begins as realizable
-        return True
     if folder.name >= "0.3":
         return False
     if agent == "adaptive-logistic":  # its exploration bonus had no bound
