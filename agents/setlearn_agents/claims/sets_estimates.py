@@ -80,7 +80,7 @@ def sets_lemma_3(lab: Lab) -> Iterator[Check]:
     The bound for p̂ is below 1 only after some 16,000 rounds, so it is tested at the game's end.
     It is too wide to notice a biased estimate, so it is also tested with a hidden constant of 1.
     """
-    (length, seeds) = lab.size((20_000, 1), (200_000, 10))
+    length, seeds = lab.size((20_000, 1), (200_000, 10))
     alpha = 0.9
     target = (np.arange(40) >= 10) ^ (np.arange(40) == 20)  # α_H = 29/30
     env = sets(

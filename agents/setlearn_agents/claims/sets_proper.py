@@ -56,7 +56,7 @@ def sets_lemma_4(lab: Lab) -> Iterator[Check]:
     fast as n^(-1/2).
     """
     blocks = 11
-    (scales, seeds) = lab.size(((1, 3, 9), 60), ((1, 4, 16), 1000))
+    scales, seeds = lab.size(((1, 3, 9), 60), ((1, 4, 16), 1000))
     for world in (1, 2):
         distances = []
         for scale in scales:

@@ -54,7 +54,7 @@ def sets_finite_vc(lab: Lab) -> Iterator[Check]:
     Thresholds have d = 1 and L = log2(n + 1). Once n is well past T, the regret stops growing.
     """
     powers = lab.size((12, 15, 17), (12, 16, 20))
-    (horizon, seeds) = lab.size((300, 12), (500, 40))
+    horizon, seeds = lab.size((300, 12), (500, 40))
     sizes = [2**power - 1 for power in powers]
     found = []
     for power, size in zip(powers, sizes, strict=True):
@@ -174,7 +174,7 @@ def sets_appendix_c(lab: Lab) -> Iterator[Check]:
 def sets_exp3(lab: Lab) -> Iterator[Check]:
     """EXP3 has regret at most sqrt(2 T N ln N), and pays for N though the VC dimension is 1."""
     sizes = (4, 16, 64)
-    (horizon, seeds) = lab.size((1500, 3), (10_000, 20))
+    horizon, seeds = lab.size((1500, 3), (10_000, 20))
     envs = [sets(hypotheses=f"blocks:{size}", n_items=128, horizon=horizon) for size in sizes]
     bandit = [regrets(env, lab.agent("exp3"), seeds) for env in envs]
     smallest = [regrets(env, lab.agent("min-consistent"), seeds) for env in envs]

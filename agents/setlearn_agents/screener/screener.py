@@ -135,7 +135,7 @@ class Screener:
         seed = whole_number("seed", seed, least=0)
         audit = number("audit", audit, 0, 1)
         past, left_out = cases_in(past, id, label)
-        (given, ids) = read_ids(past, id)
+        given, ids = read_ids(past, id)
         names = column_names(past)
         kept = [names[find_column("a group's column", name, names)] for name in _listed(groups)]
         unwanted = [given.name, *_listed(drop), *kept]

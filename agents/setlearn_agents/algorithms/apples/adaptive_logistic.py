@@ -44,9 +44,7 @@ class AdaptiveLogistic(TableLearner):
     """
 
     revision = 1
-    total_costs: list[float] | None = (
-        None  # the total costs of the rows `seen`, if each has its own
-    )
+    total_costs: list[float] | None = None  # of the rows `seen`, if each has its own
 
     def __init__(self, optimism: float = OPTIMISM, restart: bool = True) -> None:
         self.optimism = number("optimism", optimism)

@@ -36,7 +36,7 @@ class Balanced(AppleAgent):
 
     def start(self) -> None:
         hypotheses = self.task.hypotheses
-        hypotheses.check_countable(self._called or "Balanced")
+        hypotheses.check_countable("Balanced")
         hypotheses.advice(0)  # a class that cannot advise says so now
         self._begin(math.log(max(2, hypotheses.size)))
 

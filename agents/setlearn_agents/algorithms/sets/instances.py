@@ -80,7 +80,7 @@ class Targets(SearchSpace):
         return target & available, available
 
     def describe(self, instance: Instance) -> str:
-        (target, available) = self._masks(instance)
+        target, available = self._masks(instance)
         base = self.recipes.mask(instance["base"])
         words = f"The target is {self.recipes.describe(instance['base'])}"
         gaps = np.count_nonzero(base & available & ~target)

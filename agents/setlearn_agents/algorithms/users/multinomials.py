@@ -32,7 +32,7 @@ def fit_mixture(counts: Any, components: int, rng: np.random.Generator) -> Fit:
     the items' overall popularity, and the pull is kept that best predicts a user who is left out.
     """
     by_item = counts.T.tocsr()
-    (n_users, n_items) = counts.shape
+    n_users, n_items = counts.shape
     popularity = (by_item.sum(axis=1)[:, None] + 1) * n_items / (counts.nnz + n_items)
 
     def fitted(belongs: Array, pull: float) -> Fit:

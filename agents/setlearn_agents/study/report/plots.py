@@ -84,7 +84,7 @@ def draw_curves(axes: Axes, section: Section, styles: Styles) -> list[Any]:
     extremes = [0.0]
     for row in section.rows[:MAX_LINES]:
         rounds = row.results[0].rounds
-        (mean, band) = row.band
+        mean, band = row.band
         look = styles[row.agent.name]
         marks = (0.1 + len(lines) % 5 / 40, 0.2)
         lines += axes.plot(rounds, mean, markevery=marks, label=plain(row.agent.name), **look)

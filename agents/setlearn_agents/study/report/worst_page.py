@@ -101,7 +101,7 @@ def _panel(axes: Axes, panel: dict[str, Any]) -> None:
     entries = []
     for at, (name, (xs, ys)) in enumerate(panel["series"].items()):
         if panel["joined"]:
-            (dashes, width, alpha) = _LINES[at % len(_LINES)]
+            dashes, width, alpha = _LINES[at % len(_LINES)]
             colour = COLOURS[at % len(COLOURS)]
             (line,) = axes.plot(xs, ys, dashes, color=colour, lw=width, alpha=alpha, ds="steps-mid")
         else:
