@@ -53,6 +53,7 @@ from setlearn_agents.core.search_space import SearchSpace
 
 if TYPE_CHECKING:
     from setlearn_agents.evaluation import evaluate
+    from setlearn_agents.instances import find_worst, minimax, minimax_bounds
     from setlearn_agents.screener import Screener
     from setlearn_agents.study import compare
 
@@ -113,11 +114,15 @@ __all__ = [
     "check_agent",
     "compare",
     "evaluate",
+    "find_worst",
     "make_agent",
+    "minimax",
+    "minimax_bounds",
     "run_episode",
 ]
-# These bring pandas and SciPy, which an agent does not need.
+# These bring pandas, SciPy or the searches, which an agent does not need.
 _LAZY = {"compare": "study", "evaluate": "evaluation", "Screener": "screener"}
+_LAZY |= dict.fromkeys(("find_worst", "minimax", "minimax_bounds"), "instances")
 
 migrations.install()
 

@@ -1,6 +1,6 @@
 """The worst case: exact values, a search, and the papers' hard instances and adversaries."""
 
-from setlearn_agents.algorithms.solver.minimax import minimax
+from setlearn_agents.algorithms.solver.minimax import minimax, minimax_bounds
 from setlearn_agents.instances.adversary import adversary
 from setlearn_agents.instances.exhaustive import worst_case
 from setlearn_agents.instances.find import Find, find_worst
@@ -25,6 +25,7 @@ __all__ = [
     "find_worst",
     "hidden_bulk",
     "minimax",
+    "minimax_bounds",
     "random_half",
     "short_blocks",
     "tagged_subsets",

@@ -34,7 +34,7 @@ def randomized_value(columns: tuple[Votes, ...], horizon: int) -> float:
     def variable() -> int:
         what = "for a randomized learner, the number of variables in the linear programme, so far,"
         found = next(new)
-        check_limit(found, MAX_VARIABLES, what, "use fewer items or rounds")
+        check_limit(found, MAX_VARIABLES, what, "minimax_bounds brackets the value")
         return found
 
     # For each prefix: the variables that add up to each version space's probability, and each u.
