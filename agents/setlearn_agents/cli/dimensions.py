@@ -76,7 +76,8 @@ def dimensions(
     lines += [[f"Apple Littlestone, AL_{w}", _span(found)] for w, found in apple.items()]
     show_table([*lines, [f"useful width at T = {horizon:,}", str(useful)]])
     say(f"\n{_regime(1 if is_file else measure.family_width(spec), is_file)}\n")
-    bounds = _bounds(hypotheses, horizon, vc, littlestone, apple, useful)
+    bounds = [*_bounds(hypotheses, horizon, vc, littlestone, apple, useful)]
+    bounds += _values(hypotheses, horizon)
     show_table([[f"bound at T = {horizon:,}", "source", "value"], *bounds], texts=2)
 
     if finder.errors:
@@ -136,7 +137,6 @@ def _bounds(
 ) -> Iterator[list[str]]:
     """Upper bounds take a range's upper end, and lower bounds its lower end."""
     from setlearn_agents.algorithms import bounds
-    from setlearn_agents.algorithms.solver.minimax import minimax
 
     floor = max(
         bounds.apple_realizable_floor(w, littlestone[0], al[0], rounds) for w, al in apple.items()
@@ -162,7 +162,19 @@ def _bounds(
         ),
     ):
         yield [what, source, f"{value:,.2f}" + (" (no less than T)" if value >= rounds else "")]
-    for learners, randomized in (("deterministic", False), ("randomized", True)):
-        with suppress(LimitError):
-            value = minimax(hypotheses, rounds, randomized)
-            yield ["apples, realizable: exactly", f"minimax, {learners}", f"{value:,.2f}"]
+
+
+def _values(hypotheses: HypothesisClass, rounds: int) -> Iterator[list[str]]:
+    """The minimax values that are within reach, and a bracket on the randomized one."""
+    from setlearn_agents.algorithms.solver.minimax import minimax, minimax_bounds
+    from setlearn_agents.output.figures import Figures
+
+    exactly = "apples, realizable: exactly"
+    with suppress(LimitError):
+        yield [exactly, "minimax, deterministic", f"{minimax(hypotheses, rounds):,.2f}"]
+    with suppress(LimitError):
+        value = minimax(hypotheses, rounds, randomized=True)
+        yield [exactly, "minimax, randomized", f"{value:,.2f}"]
+    with suppress(LimitError):
+        bracket = Figures(2).outwards(*minimax_bounds(hypotheses, rounds))
+        yield ["apples, realizable: between", "minimax, randomized", bracket]

@@ -134,6 +134,10 @@ class SearchSpace(ABC):
         """The regret that some instance forces on every deterministic agent, or None if unknown."""
         return None
 
+    def minimax_bounds(self) -> tuple[float, float] | None:
+        """A bracket on the least worst case of any agent on these instances, or None if unknown."""
+        return None
+
 
 def panel(x: str, y: str, series: Mapping[str, Sequence[Any]], joined: bool) -> Panel:
     """A plot with these axis labels. Each series is its xs and its ys: a line, or else points."""

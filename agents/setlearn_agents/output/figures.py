@@ -67,6 +67,18 @@ class Figures:
             return f"{self(found.low)} to {self(found.high)}"
         return "seeds agree" if found.agree else "one seed"
 
+    def outwards(self, low: float, high: float) -> str:
+        """A proved range, which rounding must not narrow.
+
+        >>> figure.outwards(6.578, 8.921), figure.outwards(0.29, 16.000000000000014)
+        ('6.57 to 8.93', '0.29 to 16.00')
+        """
+        decimals = self._decimals(low)
+        scale = 10**decimals
+        low = math.floor(low * scale * (1 + ROUNDING)) / scale
+        high = math.ceil(high * scale * (1 - ROUNDING)) / scale
+        return f"{low:,.{decimals}f} to {high:,.{decimals}f}"
+
     def with_half_width(self, found: Estimate, signed: bool = False) -> str:
         if not 0 < found.half_width < math.inf:
             return self(found.mean, signed)

@@ -58,7 +58,10 @@ class _Searches:
                 row = WorstRow(row.means, remark=self.remarks[job])
             rows.setdefault(job.agent.description.name, []).append(row)
         merged = {name: _mean_of(trainings) for name, trainings in rows.items()}
-        return Worst(self.environment.search.kind, self.space.minimax(), self.finds, merged)
+        kind = self.environment.search.kind
+        if self.environment.wrappers:  # they can make it another game
+            return Worst(kind, None, self.finds, merged)
+        return Worst(kind, self.space.minimax(), self.finds, merged, self.space.minimax_bounds())
 
 
 def _mean_of(trainings: list[WorstRow]) -> WorstRow:

@@ -167,6 +167,11 @@ def test_the_regime_of_a_huge_family(spec, regime, setlearn):
     assert (done.returncode, f"grows: {regime}" in done.stdout) == (0, True)
 
 
+def test_dimensions_rounds_the_bracket_outwards(setlearn):
+    shown = setlearn("dimensions", "thresholds", "--n-items", 16, "--horizon", 50).stdout
+    assert shown.splitlines()[-1].split()[-5:] == ["minimax,", "randomized", "6.57", "to", "8.93"]
+
+
 def test_dimensions_of_a_file(setlearn):
     Path("class.csv").write_text("a;b;c\n1;0;0\n0;1;0\n0;0;1\n")
     assert line_of(setlearn("dimensions", "class.csv").stdout, "Apple Littlestone, AL_1")[1] == "2"

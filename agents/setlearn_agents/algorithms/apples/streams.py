@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from setlearn_agents.algorithms.apples.search_space import Block, BlockSpace
-from setlearn_agents.algorithms.solver.minimax import minimax
+from setlearn_agents.algorithms.solver.minimax import minimax, minimax_bounds
 from setlearn_agents.algorithms.target_search import Recipes
 from setlearn_agents.core.search_space import Instance, new_seed, nudged, pick
 from setlearn_gym import InputError
@@ -119,12 +119,26 @@ class Streams(BlockSpace):
         return words + (f", with {flip:.0%} of the labels flipped" if flip else "")
 
     def minimax(self) -> float | None:
-        task = self.game.task
-        unit = self.game.loss_unit
-        plain = task.feedback == "apple" and not task.delay and not self.game.noise
-        if unit and plain and self.recipes.fixed is None:
+        unit = self._unit_of_the_plain_game()
+        if unit:
             with suppress(InputError):
-                return unit * minimax(task.hypotheses, task.horizon)
+                return unit * minimax(self.game.hypotheses, self.horizon)
+        return None
+
+    def minimax_bounds(self) -> tuple[float, float] | None:
+        unit = self._unit_of_the_plain_game()
+        if unit and not self.flips:  # flipped labels could force more than its upper end
+            with suppress(InputError):
+                low, high = minimax_bounds(self.game.hypotheses, self.horizon)
+                return unit * low, unit * high
+        return None
+
+    def _unit_of_the_plain_game(self) -> float | None:
+        """The cost of a mistake, if the game is the paper's and any target can come."""
+        task = self.game.task
+        plain = task.feedback == "apple" and not task.delay and not self.game.noise
+        if plain and self.recipes.fixed is None:
+            return self.game.loss_unit
         return None
 
 

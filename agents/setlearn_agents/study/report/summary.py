@@ -91,6 +91,9 @@ class Section:
         value = self.worst.minimax
         if value is not None:
             words.append(f"No deterministic agent can guarantee less than {self.figure(value)}.")
+        if self.worst.bracket:
+            bracket = self.figure.outwards(*self.worst.bracket)
+            words.append(f"The least that a randomized agent can guarantee is from {bracket}.")
         return " ".join(words)
 
     def comparator(self) -> str:

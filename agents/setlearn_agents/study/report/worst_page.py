@@ -80,7 +80,12 @@ def _against_mean(section: Section, worst: Worst, styles: Styles) -> bytes:
             entries.append((axes.plot([], "_", color=GREY, markersize=14)[0], "an agent's bound"))
         if worst.minimax is not None:
             line = axes.axhline(worst.minimax, color="black", linestyle="--", linewidth=1)
-            entries.append((line, f"minimax, deterministic: {section.figure(worst.minimax)}"))
+            game = "" if worst.kind == "realizable" else ", if realizable"
+            entries.append((line, f"minimax, deterministic{game}: {section.figure(worst.minimax)}"))
+        if worst.bracket:
+            band = axes.axhspan(*worst.bracket, color=GREY, alpha=0.25, linewidth=0)
+            bracket = section.figure.outwards(*worst.bracket)
+            entries.append((band, f"minimax, randomized: {bracket}"))
         axes.set_ylim(bottom=min(0, axes.get_ylim()[0]))
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter(IN_FULL)

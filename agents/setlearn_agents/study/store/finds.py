@@ -67,6 +67,7 @@ class Worst:
     minimax: float | None
     finds: list[Found]
     rows: dict[str, WorstRow]  # by agent
+    bracket: tuple[float, float] | None = None  # on the minimax value of randomized agents
 
 
 class Finds:
@@ -96,6 +97,7 @@ class Finds:
                 fields["minimax"],
                 [Found(**found) for found in fields["finds"]],
                 {agent: WorstRow(**row) for agent, row in fields["rows"].items()},
+                tuple(fields.get("bracket") or ()) or None,
             )
             for name, fields in stored.items()
         }

@@ -1,7 +1,9 @@
 """A study states only the figures that its runs support."""
 
 import shutil
+from functools import partial
 
+import gymnasium as gym
 import numpy as np
 import pandas as pd
 import pytest
@@ -38,13 +40,34 @@ def test_an_agent_with_failed_runs_is_no_baseline_for_a_gap():
     assert "Bayes-optimal baseline" not in str(study)
 
 
-def test_the_minimax_value_is_quoted_only_for_its_own_game():
-    def report(**arguments):
-        options = {"n_items": 4, "horizon": 4, "worst": "realizable", "worst_episodes": 20}
-        return str(compare(APPLES, ["version-space"], 2, **options, **arguments))
+def searched(**arguments):
+    options = {"hypotheses": [[0], [1]], "horizon": 3, "worst": "realizable", "worst_episodes": 20}
+    return compare(APPLES, ["always-1"], 2, **options | arguments)
 
-    assert "can guarantee" in report()
-    assert "can guarantee" not in report(noise=0.5)
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"noise": 0.5},
+        {"delay": 1},
+        {"feedback": "full"},
+        {"costs": (1, 2)},
+        {"target": [0]},
+        {"wrappers": [partial(gym.wrappers.TimeLimit, max_episode_steps=1)]},
+    ],
+)
+def test_no_minimax_value_is_quoted_for_another_game(other):
+    assert "can guarantee" not in str(searched(**other))
+
+
+def test_the_bracket_is_quoted_in_the_games_unit_and_only_if_realizable(tmp_path):
+    """With one doubtful item it is from T / (T + 1) to 1 - 2^-T mistakes."""
+    searched(costs=(4, 4), out=tmp_path)
+    assert open_study(tmp_path).worst[APPLES].bracket == (3, 3.5)
+    page = (tmp_path / "report.html").read_text()
+    assert "No deterministic agent can guarantee less than 4.00" in page
+    assert "randomized agent can guarantee is from 3.00 to 3.50" in page
+    assert "randomized" not in str(searched(worst="any"))
 
 
 def test_a_folders_finds_belong_to_their_study(tmp_path):
