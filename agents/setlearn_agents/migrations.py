@@ -189,6 +189,7 @@ def _list_states(agent: Any) -> None:
     if isinstance(getattr(agent, "log_weights", None), dict):
         agent._take_up(agent.log_weights)
         if hasattr(agent, "_item"):  # if that round is over, this splits nothing
+            agent._predict(agent._item)
             agent._branch(agent._item)
 
 

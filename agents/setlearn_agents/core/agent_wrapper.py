@@ -5,6 +5,7 @@ from typing import Any
 import gymnasium as gym
 
 from setlearn_agents.core.agent import Agent, check_methods, derived_seed, pass_override
+from setlearn_agents.core.coins import Coin, coin_of
 from setlearn_agents.core.traits import Traits
 
 
@@ -94,6 +95,13 @@ class AgentWrapper(Agent):
         if isinstance(self.agent, AgentWrapper):
             return self.agent.unwrapped
         return self.agent
+
+    @property
+    def _latest_coin(self) -> Coin | None:
+        """The inner agent's, unless this class has a say in the action."""
+        if type(self).act is AgentWrapper.act:
+            return coin_of(self.agent)
+        return None
 
     @property
     def _depth(self) -> int:

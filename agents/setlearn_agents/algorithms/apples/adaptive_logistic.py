@@ -59,11 +59,19 @@ class AdaptiveLogistic(TableLearner):
         self.pending: deque[Array] = deque()  # the features of the rows with pending labels
         self._begin(good=int(self.known.labels.sum()))
 
+    def accept_probability(self, item: int) -> float:
+        self._check_on_offer(item)
+        self._assessment = self.rule.assess(self.features, *map(float, self.item_costs))
+        return self._assessment.propensity
+
+    def _toss(self, probability: float) -> bool:
+        return self.rule.settle(self._assessment._replace(propensity=probability))
+
     def decide(self, item: int) -> bool:
         self._see()
         if self.rounds >= self.refit_round or len(self.known) >= self.refit_labels:
             self._refit()
-        accept = self.rule.decide(self.features, *map(float, self.item_costs))
+        accept = super().decide(item)
         if accept:
             self.pending.append(self.features)
         self.explored.append(self.rule.exploring)

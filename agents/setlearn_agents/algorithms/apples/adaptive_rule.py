@@ -2,12 +2,14 @@
 
 import math
 from collections import deque
+from typing import NamedTuple
 
 import numpy as np
 
 from setlearn_agents.algorithms.apples.adaptive_model import BLOCK, AdaptiveModel
 from setlearn_agents.algorithms.apples.forced_exploration import PATIENCE, ForcedExploration
 from setlearn_agents.algorithms.apples.logistic import moderated, sigmoid
+from setlearn_agents.core.coins import toss_unless_sure
 from setlearn_gym.checks import Array
 
 OPTIMISM = 0.35
@@ -26,6 +28,16 @@ def robust_mean(total_costs: list[float]) -> float:
     3.5
     """
     return float(np.minimum(total_costs, np.quantile(total_costs, 0.95, method="lower")).mean())
+
+
+class Assessment(NamedTuple):
+    """What the rule makes of a row, before any coin is tossed."""
+
+    propensity: float  # the probability of accepting
+    left_to_force: bool  # whether forced exploration decides
+    against_model: bool  # whether an accept would be
+    direction: Array | None  # under a delay, how an accept would shrink the outlook
+    shrinking: float
 
 
 class AdaptiveRule(ForcedExploration):
@@ -71,44 +83,53 @@ class AdaptiveRule(ForcedExploration):
         self.outlook = np.linalg.inv(precision)
 
     def decide(self, features: Array, false_positive: float, false_negative: float) -> bool:
-        """Whether to accept a row with these costs.
+        """Whether to accept a row with these costs."""
+        return self.settle(self.assess(features, false_positive, false_negative))
 
-        It leaves the row's `terms`, its `probability` of being good and its `margin` over θ, and
-        whether an accept was against the model (`exploring`) or `forced`.
-        """
+    def assess(self, features: Array, false_positive: float, false_negative: float) -> Assessment:
+        """It leaves the row's `terms`, its `probability` of being good and its `margin` over θ."""
         self.terms = terms = self.model.terms(features)
         mean, variance = self.model.belief.score(terms)
         odds = moderated(mean, variance)
         threshold = math.log(false_positive / false_negative)
+        direction = None
+        shrinking = 0.0
         if self.outlook is not None:
             direction = self.outlook @ terms
             variance = max(0.0, float(terms @ direction))
+            curvature = sigmoid(mean) * sigmoid(-mean)
+            shrinking = curvature / (1 + curvature * variance)
         optimism = self.optimism + max(threshold, 0) * 5 / (5 + self.accepted)
         cheapness = min(self.mean_total_cost / (false_positive + false_negative), MAX_CHEAPNESS)
         bonus = optimism * min(math.sqrt(variance), MAX_DEVIATION) * cheapness
-
         self.margin = odds + bonus - threshold
-        self.forced = False
-        accept = self.margin >= 0
-        if accept:
-            self.refusals = 0
-        elif cheapness >= 0.5 and self._warming_up(threshold):
-            accept = True
-            self.refusals += 1  # it counts negative margins, as a screener's file does
-        elif self._forcing_pauses():
-            self.refusals += 1
-        else:
-            nearest = self.margin >= max(self.near_misses, default=self.margin)
-            accept = self.forced = self._force(PATIENCE * nearest)
-        if self.margin < 0:
-            self.near_misses.append(self.margin)
         self.probability = sigmoid(odds)
-        self.exploring = accept and odds < threshold
+
+        wanted = self.margin >= 0 or (cheapness >= 0.5 and self._warming_up(threshold))
+        left_to_force = not (wanted or self._forcing_pauses())
+        propensity = float(wanted)
+        if left_to_force:
+            nearest = self.margin >= max(self.near_misses, default=self.margin)
+            propensity = self._forced_probability(PATIENCE * nearest)
+        return Assessment(propensity, left_to_force, odds < threshold, direction, shrinking)
+
+    def settle(self, row: Assessment) -> bool:
+        """Decide on the row that was last assessed, and note if that is `exploring` or `forced`."""
+        if row.left_to_force:
+            accept = self._force(row.propensity)
+        else:
+            accept = toss_unless_sure(self.rng, row.propensity)
+            self.refusals += 1  # it counts negative margins, as a screener's file does
+        if self.margin >= 0:
+            self.refusals = 0
+        else:
+            self.near_misses.append(self.margin)
+        self.forced = accept and row.left_to_force
+        self.exploring = accept and row.against_model
         self.accepted += accept
         self.pending += accept
-        if accept and self.outlook is not None:
-            curvature = sigmoid(mean) * sigmoid(-mean)
-            self.outlook -= curvature / (1 + curvature * variance) * np.outer(direction, direction)
+        if accept and self.outlook is not None and row.direction is not None:
+            self.outlook -= row.shrinking * np.outer(row.direction, row.direction)
         return accept
 
     def _forcing_pauses(self) -> bool:

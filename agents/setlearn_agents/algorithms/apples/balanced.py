@@ -40,13 +40,13 @@ class Balanced(AppleAgent):
         hypotheses.advice(0)  # a class that cannot advise says so now
         self._begin(math.log(max(2, hypotheses.size)))
 
-    def decide(self, item: int) -> bool:
+    def accept_probability(self, item: int) -> float:
         self.votes = self._votes(item)
         self.log_for = self._log_total(self.votes)  # ln A1
         self.log_against = self._log_total(~self.votes)  # ln A0
         self.step = _asinh_exp(math.log(math.sinh(self.rate)) + self.log_against - self.log_for)
         self.probability = self.rate / (self.rate + self.step)  # p; it is 0 if nothing says 1
-        return self.rng.random() < self.probability
+        return self.probability
 
     def update(self, item: int, label: bool) -> None:
         if label:

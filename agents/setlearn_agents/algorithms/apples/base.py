@@ -5,6 +5,7 @@ from collections import deque
 from typing import Any, ClassVar
 
 from setlearn_agents.core.agent import Agent
+from setlearn_agents.core.coins import Coin, checked_probability, toss
 from setlearn_gym import APPLES, AppleTask, InputError
 from setlearn_gym.checks import Array
 from setlearn_gym.task import NO_LABEL
@@ -18,9 +19,9 @@ FORGETS = (
 class AppleAgent(Agent):
     """The base class of agents for apple tasting, which decodes the observations for you.
 
-    A subclass writes `decide`, and usually `start` and `update`. Each round ends in `update` if the
-    agent gets the item's label, and otherwise in `skip`. With a `delay`, the rounds end that much
-    later, in their order.
+    A subclass writes `decide` or, if it is randomized, `accept_probability`; and usually `start`
+    and `update`. Each round ends in `update` if the agent gets the item's label, and otherwise in
+    `skip`. With a `delay`, the rounds end that much later, in their order.
 
     If another action is played than the agent chose, the round ends as it really was: in `update`
     if the item was accepted. A label that is shown or missing reveals this, even if nobody called
@@ -63,10 +64,40 @@ class AppleAgent(Agent):
     importance_weighted: ClassVar[bool] = False
     task: AppleTask
     _in_round = False
+    _latest_coin: Coin | None = None
+    _coins_tossed = 0
 
-    @abstractmethod
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # A class that gives a probability to one that only decides would never be asked for it.
+        own = vars(cls)
+        inherited = getattr(super(cls, cls), "accept_probability", None)
+        gives_first = inherited is AppleAgent.accept_probability
+        if gives_first and callable(own.get("accept_probability")) and "decide" not in own:
+            cls.decide = AppleAgent.decide  # type: ignore[method-assign]
+            cls.deterministic = own.get("deterministic", False)
+
+    def accept_probability(self, item: int) -> float:
+        """State the probability of accepting the item on offer. The base class tosses the coin.
+
+        `worst_case` can then follow both sides of each coin, and `find_worst` scores a round by its
+        expected loss. It is called once in each round. A built-in agent that needs no features may
+        also be asked before `act`, which changes nothing in its play.
+
+        Args:
+            item: The item's number, from 0; in a table, its row.
+
+        Returns:
+            A number from 0 to 1. Anything else is an error that names the round.
+
+        Raises:
+            InputError: If the subclass does not write this method.
+        """
+        name = type(self).__name__
+        raise InputError(f"{name} has no accept_probability; an AppleAgent needs that or decide")
+
     def decide(self, item: int) -> bool:
-        """Decide whether to accept (taste) the item on offer.
+        """Decide whether to accept (taste) the item on offer; by default, by `accept_probability`.
 
         Args:
             item: The item's number, from 0; in a table, its row.
@@ -74,6 +105,15 @@ class AppleAgent(Agent):
         Returns:
             True to accept it and see its label, or False to discard it.
         """
+        self._coins_tossed += 1
+        stated = self.accept_probability(item)
+        probability = checked_probability(stated, type(self).__name__, self._coins_tossed)
+        accept = self._toss(probability)
+        self._latest_coin = Coin(probability, accept)
+        return accept
+
+    def _toss(self, probability: float) -> bool:
+        return toss(self.rng, probability)
 
     def update(self, item: int, label: bool) -> None:
         """End a round by learning the label of its item.
@@ -95,12 +135,14 @@ class AppleAgent(Agent):
             name = self._called or type(self).__name__
             raise InputError(f"{name} needs each label at once, so it cannot play with a delay")
         self._waiting: deque[tuple[int, Any, Any, bool]] = deque()
+        self._coins_tossed = 0
         super().reset(task, seed)
 
     def act(self, observation: Any) -> int:
         self._item = int(observation["item"])
         self.features = observation.get("features")
         self.item_costs = observation.get("costs", self.task.costs)
+        self._latest_coin = None
         self._tasted = bool(self.decide(self._item))
         self._in_round = True
         return int(self._tasted)
@@ -136,7 +178,7 @@ class TableLearner(AppleAgent):
     the costs and the history, and it learns from every label that is shown.
 
     Attributes:
-        explored: A `bytearray`, which `reset` empties. In each round `decide` appends whether it
+        explored: A `bytearray`, which `reset` empties. In each round the agent appends whether it
             accepted in order to learn, against its model, so that a report can price exploration.
     """
 
@@ -157,3 +199,8 @@ class TableLearner(AppleAgent):
     def reset(self, task: Any, seed: int | None = None) -> None:
         self.explored = bytearray()
         super().reset(task, seed)
+
+    def _check_on_offer(self, item: int) -> None:
+        if getattr(self, "_item", None) != item:
+            name = type(self).__name__
+            raise InputError(f"{name} knows the features of row {item:,} only once act has seen it")

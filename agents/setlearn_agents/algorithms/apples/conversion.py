@@ -7,6 +7,7 @@ from setlearn_agents.algorithms import bounds
 from setlearn_agents.algorithms.apples.base import AppleAgent
 from setlearn_agents.algorithms.full_information.learner import Learner
 from setlearn_agents.algorithms.full_information.soa import ConstrainedSOALearner
+from setlearn_agents.core.coins import toss_unless_sure
 from setlearn_gym import InputError
 
 
@@ -51,10 +52,15 @@ class Conversion(AppleAgent):
             )
         self.exploring = min(1.0, math.sqrt(self.learner.max_false_negatives / self.task.horizon))
 
-    def decide(self, item: int) -> bool:
+    def accept_probability(self, item: int) -> float:
         if self.learner.predict(item):
-            return True
-        return not self.learner.rules_out(item) and self.rng.random() < self.exploring
+            return 1.0
+        if self.learner.rules_out(item):
+            return 0.0
+        return self.exploring
+
+    def _toss(self, probability: float) -> bool:
+        return toss_unless_sure(self.rng, probability)
 
     def update(self, item: int, label: bool) -> None:
         self.learner.update(item, label)

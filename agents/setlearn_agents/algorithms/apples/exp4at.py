@@ -47,13 +47,17 @@ class EXP4AT(AppleAgent):
         self.weights = np.full(self.n_experts, 1 / self.n_experts)  # q
         self.pending: deque[float] = deque(maxlen=self.task.delay + 1)  # the latest propensities
 
-    def decide(self, item: int) -> bool:
+    def accept_probability(self, item: int) -> float:
         self.advice = self.task.hypotheses.advice(item)
         support = float(np.einsum("i,i", self.weights, self.advice))  # the weight that says 1
         self.probability = (1 - self.rate) * support + self.rate  # p
+        return self.probability
+
+    def decide(self, item: int) -> bool:
+        accept = super().decide(item)
         if self.task.delay:
             self.pending.append(self.probability)
-        return self.rng.random() < self.probability
+        return accept
 
     def update(self, item: int, label: bool) -> None:
         if self.task.delay:  # a late label is weighted by the propensity of its own round

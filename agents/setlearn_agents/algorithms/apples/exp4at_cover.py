@@ -56,13 +56,18 @@ class EXP4ATCover(AppleAgent):
         self.rate = self.eta or best_rate(self.n_experts, self.task.horizon)
         self._take_up({(self.dimension.spaces.everyone, 0): 0.0})
 
-    def decide(self, item: int) -> bool:
-        self._branch(item)
+    def accept_probability(self, item: int) -> float:
+        self._predict(item)
         logs = self.log_weights + self._log_futures().take(self.flips + _STAY_OR_FLIP)
         stay, flip = np.exp(logs - logs.max())
         support = float((stay @ self.says + flip @ ~self.says) / (stay + flip).sum())
         self.probability = (1 - self.rate) * support + self.rate
-        return self.rng.random() < self.probability
+        return self.probability
+
+    def decide(self, item: int) -> bool:
+        accept = super().decide(item)
+        self._branch(item)
+        return accept
 
     def update(self, item: int, label: bool) -> None:
         self._end_round(label, self.rate / self.probability)
@@ -92,22 +97,28 @@ class EXP4ATCover(AppleAgent):
         self.log_weights -= losses
         np.logaddexp.at(self.log_weights, self.heirs[free], flipped[free])
 
+    def _predict(self, item: int) -> None:
+        """What SOA `says` in each state, and which states the item leaves `contested`."""
+        spaces = self.dimension.spaces
+        ones = spaces.ones(item)
+        self.says = np.array([space & ones != 0 for space in self.spaces])
+        self.contested = [i for i, space in enumerate(self.spaces) if 0 != space & ones != space]
+        for state in self.contested:
+            self.says[state] = soa_says(self.dimension, *spaces.split(self.spaces[state], item))
+
     def _branch(self, item: int) -> None:
-        """What SOA `says` in each state, and the state that is `heirs` to the experts who flip."""
-        ones = self.dimension.spaces.ones(item)
-        says = [space & ones != 0 for space in self.spaces]
+        """Split the contested states. Each state's experts who flip go to its `heirs`."""
         heirs = self.flips + 1
-        for state in [i for i, space in enumerate(self.spaces) if 0 != space & ones != space]:
+        for state in self.contested:
             sides = self.dimension.spaces.split(self.spaces[state], item)
-            says[state] = soa_says(self.dimension, *sides)
-            self.spaces[state] = sides[says[state]]
-            self.spaces.append(sides[not says[state]])
-            says.append(False)  # the new state has no weight until this round ends
+            says = bool(self.says[state])
+            self.spaces[state] = sides[says]
+            self.spaces.append(sides[not says])
+            self.says = np.append(self.says, False)  # it has no weight until this round ends
             self.flips = np.append(self.flips, heirs[state])
             self.log_weights = np.append(self.log_weights, -math.inf)
             heirs = np.append(heirs, 0)
             heirs[state] = len(heirs) - 1
-        self.says = np.array(says)
         self.heirs = heirs
 
     def _log_futures(self) -> Array:

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from setlearn_agents.core.coins import toss, toss_unless_sure
+
 PATIENCE = 20  # discards in a row before forced exploration begins
 MAX_FORCED = 0.1  # the largest probability of a forced accept
 
@@ -16,11 +18,21 @@ class ForcedExploration:
     refusals = forced_accepts = 0
     follow_up = False
 
-    def _force(self, favour: float = 1) -> bool:
-        """Whether to accept a row that the model would discard; `favour` scales the probability."""
+    def _forced_probability(self, favour: float = 1) -> float:
+        """That of accepting a row that the model would discard; `favour` scales it."""
+        if self.refusals < PATIENCE:
+            return 0.0
+        if self.follow_up:
+            return 1.0
+        return min(1.0, favour * min(MAX_FORCED, 1 / (1 + self.forced_accepts)))
+
+    def _force(self, probability: float) -> bool:
+        """Count such a row, and toss the coin for it."""
         self.refusals += 1
-        probability = favour * min(MAX_FORCED, 1 / (1 + self.forced_accepts))
-        accept = self.refusals > PATIENCE and (self.follow_up or self.rng.random() < probability)
+        if self.refusals > PATIENCE and not self.follow_up:
+            accept = toss(self.rng, probability)
+        else:
+            accept = toss_unless_sure(self.rng, probability)
         self.forced_accepts += accept
         self.follow_up = False
         return accept

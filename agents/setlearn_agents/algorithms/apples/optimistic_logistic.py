@@ -11,6 +11,7 @@ from setlearn_agents.algorithms.apples.drift import RESTART, misfit_after
 from setlearn_agents.algorithms.apples.forced_exploration import ForcedExploration
 from setlearn_agents.algorithms.apples.logistic import Belief
 from setlearn_agents.algorithms.apples.rows import Rows
+from setlearn_agents.core.coins import toss_unless_sure
 from setlearn_gym import InputError
 from setlearn_gym.checks import Array, as_array, bits, flag, number, whole_number, wrong
 from setlearn_gym.envs.apples.costs import read_costs
@@ -99,7 +100,9 @@ class OptimisticLogistic(TableLearner, ForcedExploration):
         Raises:
             InputError: If `features` is not a row of `n_features` finite numbers.
         """
-        return self._accepts(self._checked(features, ndim=1))
+        row = self._checked(features, ndim=1)
+        self._loosen()
+        return self._toss(self._propensity(row))
 
     def observe(self, features: Any, label: bool) -> None:
         """Learn the label of a row that was accepted, now or earlier. It warns if it restarts.
@@ -140,11 +143,22 @@ class OptimisticLogistic(TableLearner, ForcedExploration):
         self._prepare(self.task.n_features, self.task.costs)
         self.belief = Belief.of_history(known.features, known.labels)
 
-    def decide(self, item: int) -> bool:
+    def accept_probability(self, item: int) -> float:
+        self._check_on_offer(item)
         self.threshold = math.log(self.item_costs[0] / self.item_costs[1])
-        accept = self._accepts(self.features)
+        return self._propensity(self.features)
+
+    def decide(self, item: int) -> bool:
+        self._loosen()
+        accept = super().decide(item)
         self.explored.append(accept and not self._pays)
         return accept
+
+    def _toss(self, probability: float) -> bool:
+        if self._hopeful:
+            self.refusals = 0
+            return toss_unless_sure(self.rng, probability)
+        return self._force(probability)
 
     def update(self, item: int, label: bool) -> None:
         self._observe(self.features, label)
@@ -161,16 +175,18 @@ class OptimisticLogistic(TableLearner, ForcedExploration):
         self.refusals = self.forced_accepts = 0
         self.follow_up = False
 
-    def _accepts(self, features: Array) -> bool:
+    def _loosen(self) -> None:
         if self.forgetting:
             self.belief.loosen(self.forgetting)
+
+    def _propensity(self, features: Array) -> float:
         self._row[1:] = features
         score, variance = self.belief.score(self._row)
         self._pays = score >= self.threshold
-        if score + self.optimism * math.sqrt(variance) >= self.threshold:
-            self.refusals = 0
-            return True
-        return self._force()
+        self._hopeful = score + self.optimism * math.sqrt(variance) >= self.threshold
+        if self._hopeful:
+            return 1.0
+        return self._forced_probability()
 
     def _observe(self, features: Array, label: bool) -> bool:
         """Whether it restarted."""

@@ -32,15 +32,15 @@ class MistakeBudget(AppleGuard):
             agent.reset(self.task)
         self.fallback = min(fallbacks, key=lambda agent: agent.bound() or 0)
 
-    def decide(self, item: int) -> bool:
+    def accept_probability(self, item: int) -> float:
         wanted = bool(self.proposal)
         self.votes = self.task.hypotheses.advice(item)
         self.falls_back = False
         left = self.votes[self.alive]
         if left.all() or not left.any():
-            return bool(left[0]) if len(left) else wanted  # noise can refute them all
+            return float(left[0] if len(left) else wanted)  # noise can refute them all
         self.falls_back = self.counts[self.alive & (self.votes != wanted)].max() >= self.budget
-        return self.fallback.decide(item) if self.falls_back else wanted
+        return float(self.fallback.decide(item) if self.falls_back else wanted)
 
     def update(self, item: int, label: bool) -> None:
         self.alive &= self.votes == label

@@ -29,12 +29,16 @@ class Shield(AppleGuard):
         self.budgets = dict.fromkeys(range(len(self.columns[0])), self._solved()[0])
         self.rounds_left = self.task.horizon
 
-    def decide(self, item: int) -> bool:
-        self.rounds_left -= 1
+    def accept_probability(self, item: int) -> float:
         wanted = bool(self.proposal)
         # Neither is safe only after noise or an override.
         keeps = self._is_safe(item, wanted) or not self._is_safe(item, not wanted)
-        return wanted if keeps else not wanted
+        return float(wanted if keeps else not wanted)
+
+    def decide(self, item: int) -> bool:
+        accept = super().decide(item)
+        self.rounds_left -= 1
+        return accept
 
     def update(self, item: int, label: bool) -> None:
         self.budgets = self._after(item, label)
@@ -55,7 +59,7 @@ class Shield(AppleGuard):
     def _is_safe(self, item: int, accept: bool) -> bool:
         is_safe = self._solved()[1].is_safe
         labels = (True, False) if accept else (None,)
-        return all(is_safe(self._after(item, label), self.rounds_left) for label in labels)
+        return all(is_safe(self._after(item, label), self.rounds_left - 1) for label in labels)
 
     def _solved(self) -> tuple[int, Solver]:
         """The solver is shared, and no part of the guard's state."""
