@@ -109,9 +109,10 @@ def build_agent(name: str, factory: Callable[..., Agent], params: dict[str, Any]
     return agent
 
 
-def guarded(agent: Any, realizable: bool = False) -> Agent:
+def guarded(agent: Any, realizable: bool = False, randomized: bool = False) -> Agent:
     """`Guarded`, around an agent that may be given by its name."""
-    return Guarded(make_agent(agent) if isinstance(agent, str) else as_agent(agent), realizable)
+    inner = make_agent(agent) if isinstance(agent, str) else as_agent(agent)
+    return Guarded(inner, realizable, randomized)
 
 
 def as_agent(made: Any) -> Any:

@@ -29,7 +29,7 @@ from setlearn_agents.study.printable import printable
 from setlearn_agents.study.store.fingerprint import revision_of
 from setlearn_agents.study.store.keys import Key
 from setlearn_agents.study.store.records import Description
-from setlearn_gym import InputError
+from setlearn_gym import APPLES, InputError
 from setlearn_gym.checks import choice, flag
 from setlearn_gym.wrappers import Episode
 
@@ -249,17 +249,21 @@ class _Guarded(AgentSpec):
     @staticmethod
     def _read_params(name: str, factory: Any, params: Mapping[str, Any], folder: Path) -> Params:
         for key in params:
-            choice(f"a parameter of {name}", key, ("agent", "realizable"))
+            choice(f"a parameter of {name}", key, ("agent", "realizable", "randomized"))
         inner = params.get("agent")
         if inner is None:
             raise InputError(f"{name} needs the parameter agent; to guard each agent, use --guard")
         own = dict(inner) if isinstance(inner, Mapping) else {"name": inner}
         spec = AgentSpec.of(own.pop("name", None), own, folder)
-        return spec.guarded(flag("realizable", params.get("realizable", False))).params
+        read = spec.guarded(flag("realizable", params.get("realizable", False))).params
+        if flag("randomized", params.get("randomized", False)):
+            return read | {"randomized": True}
+        return read
 
     @property
     def problems(self) -> tuple[str, ...]:
-        return tuple(each for each in GUARDED_PROBLEMS if each in self.params["agent"].problems)
+        problems = (APPLES,) if "randomized" in self.params else GUARDED_PROBLEMS
+        return tuple(each for each in problems if each in self.params["agent"].problems)
 
     @property
     def modules(self) -> set[str]:
@@ -272,14 +276,14 @@ class _Guarded(AgentSpec):
     @property
     def contents(self) -> object:
         inner = self.params["agent"].contents
-        realizable = self.params["realizable"]
-        return [self.name, inner, realizable, revision_of(Guarded)]
+        flags = [value for name, value in self.params.items() if name != "agent"]
+        return [self.name, inner, *flags, revision_of(Guarded)]
 
     def as_table(self) -> Params:
         return {"name": self.name, **self.params, "agent": self.params["agent"].as_table()}
 
     def build(self) -> Any:
-        return Guarded(self.params["agent"].build(), self.params["realizable"])
+        return Guarded(**self.params | {"agent": self.params["agent"].build()})
 
 
 def _find(agent: Any, folder: Path) -> tuple[type[AgentSpec], str, Any, Any]:

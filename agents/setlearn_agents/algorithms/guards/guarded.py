@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from setlearn_agents.algorithms.guards.balanced import BalancedGuard
-from setlearn_agents.algorithms.guards.base import Guard
+from setlearn_agents.algorithms.guards.base import AppleGuard, Guard
+from setlearn_agents.algorithms.guards.coin_shield import CoinShield
 from setlearn_agents.algorithms.guards.handover import Handover
 from setlearn_agents.algorithms.guards.loss_budget import LossBudget
 from setlearn_agents.algorithms.guards.mistake_budget import MistakeBudget
@@ -13,6 +14,7 @@ from setlearn_agents.algorithms.guards.shield import Shield
 from setlearn_agents.algorithms.sets.census import Census
 from setlearn_agents.core.agent import is_beneath, override_beneath, pass_override
 from setlearn_agents.core.agent_wrapper import AgentWrapper
+from setlearn_agents.core.coins import Coin, coin_of
 from setlearn_agents.core.env_wrappers import Env, Remembering
 from setlearn_gym import APPLES, SETS, InputError
 from setlearn_gym.checks import bits, flag
@@ -27,6 +29,7 @@ class Guarded(AgentWrapper):
     | Problem | `realizable` | Expected regret, at most |
     |---|---|---|
     | apples | True | the minimax value, where that can be found; else log₂ N + a fallback's bound |
+    | apples | True, and `randomized` | the upper end of `minimax_bounds` |
     | apples | False | about 2 sqrt(T ln N) |
     | sets | True | 3 ln T + 1 + the expected regret of `min-consistent`, O(d ln² T) |
     | sets | False | 9 sqrt(T) + the bound of `thinned-hedge`, if the class is listed |
@@ -38,9 +41,13 @@ class Guarded(AgentWrapper):
         agent: Any agent for apples or sets. It is told of each action that is played in its place.
         realizable: Whether to assume that some hypothesis is never wrong. The bound then holds only
             where that is so.
+        randomized: Whether to use the coin shield, for realizable apples. Its bound is on an
+            expectation, and one episode can be far above it. `reset` refuses a game that is too
+            large for `minimax_bounds`.
 
     Raises:
-        InputError: If `agent` lacks `reset`, `act` or `learn`.
+        InputError: If `agent` lacks `reset`, `act` or `learn`, or `randomized` is given without
+            `realizable`.
 
     Example:
         >>> import gymnasium as gym
@@ -53,12 +60,19 @@ class Guarded(AgentWrapper):
 
     revision = 1 + Census.revision
     needs_plain_spaces = True
+    randomized = False
     _in_round = _asked = False
     _gated = False  # the agent has wrappers of its own, so the guard stands inside them
 
-    def __init__(self, agent: Any, realizable: bool = False) -> None:
+    def __init__(self, agent: Any, realizable: bool = False, randomized: bool = False) -> None:
         super().__init__(agent)
         self.realizable = flag("realizable", realizable)
+        self.randomized = flag("randomized", randomized)
+        if self.randomized and not self.realizable:
+            raise InputError(
+                "randomized=True is the coin shield, which needs realizable=True; "
+                "without both, the guard for apples tosses coins anyway"
+            )
 
     # These two speak of the bound, which is the guard's.
     needs_realizable = property(
@@ -83,6 +97,8 @@ class Guarded(AgentWrapper):
         task = self.task
         if task.problem not in GUARDED_PROBLEMS:
             raise InputError(f"Guarded plays {' or '.join(GUARDED_PROBLEMS)}, not {task.problem}")
+        if self.randomized:
+            return CoinShield()
         if task.problem == SETS:
             return LossBudget() if self.realizable else Handover()
         if not self.realizable:
@@ -90,6 +106,39 @@ class Guarded(AgentWrapper):
         if not task.delay and Shield.fits(task):
             return Shield()
         return MistakeBudget()
+
+    def accept_probability(self, item: int, proposal: bool | None = None) -> float:
+        """State the probability that the next `act` accepts an apple. This changes no play.
+
+        Args:
+            item: The item on offer.
+            proposal: The agent's action, if you know it. By default both its actions count, by its
+                own `accept_probability`.
+
+        Returns:
+            A number from 0 to 1.
+
+        Raises:
+            InputError: If it is asked in the middle of a round or about sets, or if the agent
+                states no probability and no `proposal` is given.
+        """
+        guard = vars(self).get("guard")
+        if self._in_round or not isinstance(guard, AppleGuard):
+            raise InputError("Guarded.accept_probability is for apples, after reset and before act")
+        if proposal is not None:
+            guard.proposal = proposal
+            return guard.accept_probability(item)
+        if not hasattr(self.agent, "accept_probability"):
+            raise InputError(
+                f"{type(self.agent).__name__} has no accept_probability; give proposal"
+            )
+        wanted: float = self.agent.accept_probability(item)
+        if_wanted = self.accept_probability(item, True)
+        return wanted * if_wanted + (1 - wanted) * self.accept_probability(item, False)
+
+    @property
+    def _latest_coin(self) -> Coin | None:
+        return coin_of(self.guard)
 
     def act(self, observation: Any) -> Any:
         self._in_round = True
