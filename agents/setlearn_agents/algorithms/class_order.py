@@ -2,9 +2,18 @@
 
 import numpy as np
 
+from setlearn_gym import HypothesisClass
 from setlearn_gym.checks import Array, Mask
 
+MAX_CELLS = 5_000_000  # hypotheses x items, of a class that a search lists
 _ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+def listed(hypotheses: HypothesisClass) -> Mask | None:
+    """The matrix of a class, if it has one that is small enough to sort."""
+    if hypotheses.fits(MAX_CELLS, MAX_CELLS):
+        return np.asarray(hypotheses.matrix(), dtype=bool)
+    return None
 
 
 def class_order(matrix: Mask) -> tuple[Array, Array]:

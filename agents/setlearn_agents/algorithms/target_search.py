@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from setlearn_agents.algorithms.class_order import class_order, listed
 from setlearn_agents.core.search_space import new_seed, nudged, pick
-from setlearn_gym import InputError
-from setlearn_gym.checks import Mask
+from setlearn_gym import HypothesisClass, InputError
+from setlearn_gym.checks import Array, Mask
 from setlearn_gym.core import ItemGame
+from setlearn_gym.hypotheses.matrix import Matrix
 
 Recipe = list[Any]
 SHARES = (0, 0.02, 0.05, 0.1, 0.25, 0.5, 1)  # of the items, in a window
@@ -17,7 +19,8 @@ SHARES = (0, 0.02, 0.05, 0.1, 0.25, 0.5, 1)  # of the items, in a window
 class Recipes:
     """A recipe is one of these.
 
-    - `["listed", i]`: a target that the caller fixed, or else hypothesis i of the class.
+    - `["listed", i]`: a target that the caller fixed, or else hypothesis i of the class. Unless
+      that is a built-in family, its hypotheses are counted by size, since their order may be any.
     - `["drawn", seed]`: a random hypothesis, of a class that is not numbered.
     - `["nearest", start, stop]`: the hypothesis that differs least from that window of items.
     - `["window", start, stop]`: the window itself, unless the target must be realizable.
@@ -38,12 +41,18 @@ class Recipes:
                 self.drawn = True
                 self.hypotheses.member(0)
                 self.count = self.hypotheses.size if self.hypotheses.size < 2**62 else 0
+        self.by_size = _by_size(self.hypotheses) if self.count and self.fixed is None else None
 
     def battery(self, rng: np.random.Generator, most: int) -> list[Recipe]:
         """Every target, if they are few; or else some at random, and windows of each size."""
         if 0 < self.count <= most:
             return [["listed", index] for index in range(self.count)]
         found = [self.fresh(rng) for _ in range(most // 2)]
+        if self.by_size is not None:  # the smallest and the largest are the likeliest to be hard
+            ranks = np.geomspace(1, self.count / 2, most // 4).astype(int).tolist()
+            found += [
+                ["listed", index] for rank in ranks for index in (rank - 1, self.count - rank)
+            ]
         for share in SHARES if self.windows else ():
             size = max(1, round(share * self.n_items))
             for start in (0, (self.n_items - size) // 2, self.n_items - size):
@@ -71,9 +80,12 @@ class Recipes:
     def mask(self, recipe: Recipe) -> Mask:
         kind, *numbers = recipe
         if kind == "listed":
-            if self.fixed is None:
-                return self.hypotheses.member(*numbers)
-            return self.fixed[numbers[0]]
+            (index,) = numbers
+            if self.fixed is not None:
+                return self.fixed[index]
+            if self.by_size is not None:
+                index = int(self.by_size[index])
+            return self.hypotheses.member(index)
         if kind == "drawn":
             return self.hypotheses.sample(np.random.default_rng(numbers))
         window = np.zeros(self.n_items, dtype=bool)
@@ -87,3 +99,12 @@ class Recipes:
         if recipe[0] == "window":
             return f"items {recipe[1]}..{recipe[2] - 1}" if mask.any() else "{}"
         return self.hypotheses.describe(mask)
+
+
+def _by_size(hypotheses: HypothesisClass) -> Array | None:
+    """None for a built-in family, where neighbours in its own order are alike."""
+    kind = type(hypotheses)
+    if kind is not Matrix and kind.__module__.startswith("setlearn_gym."):
+        return None
+    matrix = listed(hypotheses)
+    return None if matrix is None else class_order(matrix)[0]

@@ -8,6 +8,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from setlearn_gym.checks import Array
+
 Instance = dict[str, Any]  # plain JSON, so that a study can keep it
 Panel = dict[str, Any]
 
@@ -129,6 +131,19 @@ class SearchSpace(ABC):
         Raises:
             InputError: If the agent does not suit, as `Fixed` does not when rows are reordered.
         """
+
+    def gains(self, game: Any, truth: Any) -> Array | None:
+        """Say what an accept gains, so that an agent's stated probabilities can score it.
+
+        Args:
+            game: The instance's own game.
+            truth: The hidden truth of an episode that is over.
+
+        Returns:
+            For each round, the loss of a discard less that of an accept; by default None, for a
+            problem with other actions.
+        """
+        return None
 
     def minimax(self) -> float | None:
         """The regret that some instance forces on every deterministic agent, or None if unknown."""

@@ -1,22 +1,20 @@
 """`find_worst`: the instance on which an agent does worst, as far as a search can tell."""
 
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
-from setlearn_agents.algorithms.determinism import ignores_seed
 from setlearn_agents.algorithms.registry import as_agent, line_up_of, make_agent
 from setlearn_agents.core.agent import check_methods
-from setlearn_agents.core.driver import Env, run_episode
-from setlearn_agents.core.search_space import Instance, SearchSpace
-from setlearn_agents.instances.search import search
+from setlearn_agents.core.driver import Env
+from setlearn_agents.core.search_space import SearchSpace
+from setlearn_agents.instances.trials import Trials
 from setlearn_gym import InputError
 from setlearn_gym.checks import counted, flag, whole_number
-from setlearn_gym.wrappers import Episode
 from setlearn_gym.wrappers.inner import single_env
 
 ROUNDS = 400_000  # of a search, by default, within these episodes:
@@ -45,61 +43,6 @@ class Find:
     arguments: dict[str, Any] = field(repr=False)
 
 
-class Trials:
-    """One agent's episodes on the instances of a space. It keeps what the agent raises."""
-
-    def __init__(
-        self,
-        space: SearchSpace,
-        make: Callable[[dict[str, Any]], Env],
-        play: Callable[[Env, int], Episode],
-    ) -> None:
-        self.space = space
-        self.make = make
-        self.play = play
-        self.first_error: Exception | None = None
-        self.errors = 0
-        self._latest: tuple[Instance, Env] | None = None
-
-    def __call__(self, instance: Instance, seed: int) -> float:
-        if self._latest is None or self._latest[0] is not instance:
-            self._latest = instance, self.make(self.space.arguments(instance))
-        try:
-            return self.play(self._latest[1], seed).regret
-        except Exception as error:  # whatever an agent raises where its assumptions fail
-            self.first_error = self.first_error or error
-            self.errors += 1
-            return np.nan
-
-    def worst(self, episodes: int, rng: np.random.Generator) -> Instance:
-        """If the agent raises in every episode, so does this."""
-        found = search(self.space, self, episodes, rng)
-        if found is None:
-            raise self.first_error or InputError(f"{type(self.space).__name__}.battery is empty")
-        return found
-
-    def measure(
-        self, instance: Instance, agent: Any, episodes: int, rng: np.random.Generator
-    ) -> tuple[float, float, float]:
-        """The mean regret and its 95% interval, on seeds that no search of so many has used."""
-        from scipy.stats import t
-
-        env = self.make(self.space.arguments(instance))
-        seeds = rng.integers(2**31, 2**32, size=fresh_seeds(episodes)).tolist()
-        regrets = np.array([self.play(env, seed).regret for seed in seeds])
-        if not np.ptp(regrets):
-            regret = float(regrets[0])
-            if ignores_seed(env, agent):
-                return (regret,) * 3
-            return (regret, np.nan, np.nan)
-        half_width = t.ppf(0.975, len(seeds) - 1) * regrets.std(ddof=1) / len(seeds) ** 0.5
-        return (
-            float(regrets.mean()),
-            float(regrets.mean() - half_width),
-            float(regrets.mean() + half_width),
-        )
-
-
 def find_worst(
     env_id: str,
     agent: Any,
@@ -114,6 +57,7 @@ def find_worst(
     A find is a lower bound on the worst case: the search tries a battery of instances, and then
     mutates the worst. It varies the stream, the target, the noise and what is available, unless
     `arguments` fix them. On a table it varies the order of the rows (apples) or the labels (sets).
+    An apple agent that states its `accept_probability` is scored by each round's expected loss.
 
     An instance on which the agent raises an error is passed over, with a warning. If it raises on
     every instance, so does this function.
@@ -144,11 +88,8 @@ def find_worst(
     if isinstance(player, type):
         player = player()
     online = hasattr(player, "run") and not hasattr(player, "act")
-    if online:
-        play = player.run
-    else:
+    if not online:
         check_methods(type(player).__name__, player)
-        play = lambda env, seed: run_episode(env, player, seed)  # noqa: E731
 
     def make(given: dict[str, Any]) -> Env:
         return gym.make(env_id, disable_env_checker=True, **given)
@@ -159,7 +100,7 @@ def find_worst(
         episodes = default_episodes(space, online)
     episodes = whole_number("episodes", episodes, limit=MAX_EPISODES)
     rng = np.random.default_rng(whole_number("seed", seed, least=0))
-    trials = Trials(space, make, play)
+    trials = Trials(space, make, player)
     found = trials.worst(episodes, rng)
     if trials.errors:
         warnings.warn(
@@ -168,7 +109,7 @@ def find_worst(
             stacklevel=2,
         )
     return Find(
-        *trials.measure(found, player, episodes, rng), space.describe(found), space.arguments(found)
+        *trials.measure(found, episodes, rng), space.describe(found), space.arguments(found)
     )
 
 
@@ -181,10 +122,6 @@ def space_of(env: Env, arguments: Mapping[str, Any], realizable: bool) -> Search
         )
     registered = inner.spec.kwargs if inner.spec else {}  # those that the id brings are fixed too
     return instances(inner.game, {**registered, **arguments}, realizable)
-
-
-def fresh_seeds(episodes: int) -> int:
-    return min(max(episodes // 10, 20), 300)
 
 
 def default_episodes(space: SearchSpace, online: bool) -> int:

@@ -12,8 +12,9 @@ from setlearn_agents.core.driver import Env, Round
 from setlearn_agents.core.env_wrappers import Remembering
 from setlearn_agents.core.search_space import Instance
 from setlearn_agents.core.traits import Traits
-from setlearn_agents.instances.find import Trials, default_episodes, fresh_seeds
+from setlearn_agents.instances.find import default_episodes
 from setlearn_agents.instances.search import race
+from setlearn_agents.instances.trials import Trials, fresh_seeds
 from setlearn_agents.study.plan import Job
 from setlearn_agents.study.play import proven_bound
 from setlearn_agents.study.printable import describe
@@ -21,7 +22,7 @@ from setlearn_agents.study.store.finds import WorstRow
 from setlearn_gym.core.single import Step
 from setlearn_gym.wrappers.inner import single_env
 
-REVISION = 1  # raise it when the search or these two change: it enters their keys
+REVISION = 2  # raise it when the search or these two change: it enters their keys
 SKETCHED_ROUNDS = 400
 SKETCHED_CELLS = 40_000_000
 Piece = dict[str, Any]  # plain JSON; with an "error", it has nothing else but its "key"
@@ -58,7 +59,7 @@ class _Steps:
         online = Traits(self.agent).runs_own_loop
         self.episodes = job.environment.search.episodes or default_episodes(self.space, online)
         self.play: Callable[[Env, int], Any] = lambda *given: job.agent.play(self.agent, *given)
-        self.trials = Trials(self.space, self.make, self.play)
+        self.trials = Trials(self.space, self.make, self.agent)
 
     def make(self, arguments: dict[str, Any]) -> Env:
         return self.job.wrapped(self.job.environment.make(arguments))[0]
@@ -84,7 +85,7 @@ class _Steps:
         if error:
             remark = f"it raised an error on instance {means.index(None) + 1}: {describe(error)}"
             return {"row": asdict(WorstRow(means, remark=remark))}
-        figures = self.trials.measure(finds[place], self.agent, self.episodes, rng)
+        figures = self.trials.measure(finds[place], self.episodes, rng)
         env: Any = self.make(self.space.arguments(finds[place]))
         bound, _ = proven_bound(self.agent, env.unwrapped.game, self.play(env, 0))
         covered = not self.job.environment.wrappers

@@ -26,6 +26,8 @@ def search_space(game: AppleGame, arguments: Mapping[str, Any], realizable: bool
 class FixedItems(AppleSpace):
     """The caller has said how the items come, so at most the target and the noise are left."""
 
+    revision = 1
+
     def __init__(self, game: AppleGame, arguments: Mapping[str, Any], realizable: bool) -> None:
         super().__init__(game, arguments, realizable)
         self.recipes = Recipes(game, realizable) if "weights" in self.given else None

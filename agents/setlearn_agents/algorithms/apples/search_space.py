@@ -36,6 +36,10 @@ class AppleSpace(SearchSpace):
         self.horizon = game.task.horizon
         self.ceiling = self.horizon * max(game.task.dearest or game.task.costs)
 
+    def gains(self, game: AppleGame, truth: Any) -> Array:
+        labels = truth.labels[:, 0]
+        return game.earnings(truth.items[:, 0], np.ones_like(labels), labels)[0]
+
     def sketch(self, game: AppleGame, truth: Any, rounds: Mapping[int, Any]) -> list[Panel]:
         axis, heights = _heights(game)
         series: dict[str, list[list[float]]] = {name: [[], []] for name in _OUTCOMES.values()}

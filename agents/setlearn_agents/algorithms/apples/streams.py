@@ -3,10 +3,12 @@
 import hashlib
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from setlearn_agents.algorithms.apples.rankings import BY_NUMBER, BY_PEELING, BY_SHARE, Rankings
 from setlearn_agents.algorithms.apples.search_space import Block, BlockSpace
 from setlearn_agents.algorithms.solver.minimax import minimax, minimax_bounds
 from setlearn_agents.algorithms.target_search import Recipes
@@ -19,14 +21,21 @@ from setlearn_gym.envs import AppleGame
 ORDERS = ("at random", "sweeping up", "sweeping down", "cycling up", "cycling down")
 KINDS = ("", "good ", "bad ")
 FLIPS = (0, 0, 0.05, 0.2, 0.35, 0.5, 1)
+_RANKED = {
+    BY_SHARE: "ranked by how many hypotheses call them good",
+    BY_PEELING: "ranked so that each bad one refutes the fewest hypotheses",
+}
 
 
 class Streams(BlockSpace):
     """Streams made of a target and blocks of rounds.
 
     A block shows the items `low` to `high`, or those of one `kind` if there are any, in an `order`.
-    `flip` is the probability that a label is not the target's.
+    If it names a ranking, `by`, those are places in that. `flip` is the probability that a label is
+    not the target's.
     """
+
+    revision = 1
 
     def __init__(self, game: AppleGame, arguments: Mapping[str, Any], realizable: bool) -> None:
         super().__init__(game, arguments, realizable)
@@ -34,18 +43,32 @@ class Streams(BlockSpace):
         self.last = game.n_items - 1
         self.flips = not (realizable or "noise" in self.given)
 
+    @cached_property
+    def rankings(self) -> Rankings:
+        return Rankings(self.game.hypotheses)
+
     def battery(self, rng: np.random.Generator) -> list[Instance]:
         seed = new_seed(rng)
         return [
             {"target": target, "seed": seed, "blocks": self.blocks(*parts)}
             for target in self.recipes.battery(rng, 40)
-            for parts in self._patterns(self.recipes.mask(target))
+            for by in self.rankings.names
+            for parts in self._patterns(self.recipes.mask(target), by)
         ]
 
-    def _patterns(self, target: Mask) -> Iterator[Sequence[tuple[float, Block]]]:
+    def _patterns(self, target: Mask, by: str) -> Iterator[Sequence[tuple[float, Block]]]:
         whole: Block = {"low": 0, "high": self.last, "kind": "", "order": ORDERS[0], "flip": 0}
-        good = np.flatnonzero(target)[[0, -1]].tolist() if target.any() else [0]
+        whole["by"] = by
+        places = np.flatnonzero(target[self.rankings.items(by, target)])
+        good = places[[0, -1]].tolist() if target.any() else [0]
         ends = [whole | {"low": item, "high": item} for item in dict.fromkeys(good)]
+        if by == BY_PEELING:
+            count = max(1, self.rankings.peeling(target)[1])
+            peeled = whole | {"high": count - 1, "order": "sweeping up"}
+            once = min(count / self.horizon, 1)
+            yield [(once, peeled | {"order": "cycling up"}), (1, ends[0])]
+            yield from ([(share, peeled), (1, ends[0])] for share in (0.4, 1))
+            return
         yield from ([(1, whole | {"order": order})] for order in ORDERS)
         yield from ([(1, end)] for end in ends)
         for order in ORDERS[1:3]:
@@ -65,7 +88,10 @@ class Streams(BlockSpace):
     def vary(self, block: Block, instance: Instance, rng: np.random.Generator) -> Block:
         low = block["low"]
         high = block["high"]
-        how = pick(["one", "one", "shift", "end", "range", "order", "kind", *["flip"] * 2], rng)
+        ways = ["one", "one", "shift", "end", "range", "order", "kind", "flip", "flip"]
+        how = pick(ways + ["by"] * (len(self.rankings.names) > 1), rng)
+        if how == "by":
+            return block | {how: pick(self.rankings.names, rng)}
         if how == "order":
             return block | {how: pick(ORDERS, rng)}
         if how == "kind":
@@ -88,7 +114,7 @@ class Streams(BlockSpace):
         target = self.recipes.mask(instance["target"])
         rng = np.random.default_rng(instance["seed"])
         blocks = instance["blocks"]
-        items = np.concatenate([_items(block, target, rng) for block in blocks])
+        items = np.concatenate([_items(block, self._pool(block, target), rng) for block in blocks])
         flips = np.concatenate([np.full(block["rounds"], block["flip"]) for block in blocks])
         labels = target[items] ^ (rng.random(len(items)) < flips)
         return {"stream": (items, labels.astype(int)), "target": None, "targets": None}
@@ -107,16 +133,24 @@ class Streams(BlockSpace):
         low = block["low"]
         high = block["high"]
         flip = block["flip"]
-        items = _pool(block, self.recipes.mask(instance["target"]))
+        items = self._pool(block, self.recipes.mask(instance["target"]))
         if len(items) <= high - low:
             among = f"the {block['kind']}items among"
         else:
             among = "items"
         if len(items) == 1:
             words = f"item {items[0]}"
-        else:
+        elif block["by"] == BY_NUMBER:
             words = f"{among} {low}..{high}, {block['order']}"
+        else:
+            shown = ", ".join(map(str, items[:8])) + (", …" if len(items) > 8 else "")
+            words = f"{len(items):,} items ({shown}), {_RANKED[block['by']]}, {block['order']}"
         return words + (f", with {flip:.0%} of the labels flipped" if flip else "")
+
+    def _pool(self, block: Block, target: Mask) -> Array:
+        items = self.rankings.items(block["by"], target)[block["low"] : block["high"] + 1]
+        wanted = target[items] == (block["kind"] == "good ")
+        return items[wanted] if block["kind"] and wanted.any() else items
 
     def minimax(self) -> float | None:
         unit = self._unit_of_the_plain_game()
@@ -142,14 +176,7 @@ class Streams(BlockSpace):
         return None
 
 
-def _pool(block: Block, target: Mask) -> Array:
-    items = np.arange(block["low"], block["high"] + 1)
-    wanted = target[items] == (block["kind"] == "good ")
-    return items[wanted] if block["kind"] and wanted.any() else items
-
-
-def _items(block: Block, target: Mask, rng: np.random.Generator) -> Array:
-    items = _pool(block, target)
+def _items(block: Block, items: Array, rng: np.random.Generator) -> Array:
     rounds = block["rounds"]
     order = block["order"]
     steps = np.arange(rounds)

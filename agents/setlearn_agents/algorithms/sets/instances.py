@@ -24,6 +24,7 @@ class Targets(SearchSpace):
     """
 
     game: SetGame
+    revision = 1
 
     def __init__(self, game: SetGame, arguments: Mapping[str, Any], realizable: bool) -> None:
         super().__init__(game, arguments, realizable)
