@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from setlearn_agents.algorithms.class_order import listed
 from setlearn_agents.algorithms.target_search import Recipes
 from setlearn_agents.core.search_space import Instance, Panel, SearchSpace, new_seed, panel, pick
 from setlearn_gym.checks import Mask, as_item_set, counted
@@ -20,7 +21,8 @@ DENSITIES = ((1, 0), (1, 0.01), (1, 0.05), (1, 0.25), (0.5, 0), (0.7, 0.3))
 class Targets(SearchSpace):
     """A base set, the target's density inside and outside it, and the share that is available.
 
-    If the caller fixed the target, the two densities give way to `noise`.
+    With `far`, the target also has the stray item that takes the largest hypothesis to hold along
+    with the base. If the caller fixed the target, all these give way to `noise`.
     """
 
     game: SetGame
@@ -33,11 +35,16 @@ class Targets(SearchSpace):
         self.genes = [] if "available" in self.given else ["available"]
         if not (realizable or "noise" in self.given):
             self.genes += ["inside", "outside"] if self.recipes.fixed is None else ["noise"]
+        self.matrix = listed(game.hypotheses) if "inside" in self.genes else None
+        if self.matrix is not None:
+            self.matrix = self.matrix[self.matrix.sum(axis=1).argsort(kind="stable")]  # by size
 
     def battery(self, rng: np.random.Generator) -> list[Instance]:
         strays: list[Instance] = [{}]
         if "inside" in self.genes:
             strays = [{"inside": inside, "outside": outside} for inside, outside in DENSITIES]
+        if self.matrix is not None:
+            strays.append({"far": True})
         if "noise" in self.genes:
             strays = [{"noise": noise} for noise in (0, 0.01, 0.05, 0.25, 0.5)]
         plain = {"available": 1, "inside": 1, "outside": 0, "noise": 0, "seed": new_seed(rng)}
@@ -51,6 +58,8 @@ class Targets(SearchSpace):
         gene = pick(["base", "base", "seed", *self.genes, *self.genes], rng)
         if gene == "base":
             return instance | {gene: self.recipes.mutate(instance[gene], rng)}
+        if gene == "seed" and self.matrix is not None and rng.random() < 0.5:
+            return instance | {"far": not instance.get("far")}
         if gene == "seed":
             return instance | {gene: new_seed(rng)}
         # A step on the scale of log odds reaches both rare strays and rare gaps.
@@ -75,6 +84,8 @@ class Targets(SearchSpace):
         available = self.game.available
         coins = np.random.default_rng(instance["seed"]).random((2, len(base)))
         target = coins[0] < np.where(base, instance["inside"], instance["outside"])
+        if instance.get("far") and self.matrix is not None:
+            target[_farthest(self.matrix, base, available)] = True
         if "available" in self.genes:
             available = (coins[1] < instance["available"]) | (coins[1] == coins[1].min())
             available |= target & (self.recipes.fixed is not None)
@@ -119,3 +130,14 @@ class Targets(SearchSpace):
             panel(axis, "share", by_item, True),
             panel("round", "score of its play", by_round, True),
         ]
+
+
+def _farthest(by_size: Mask, base: Mask, available: Mask) -> int:
+    """The available item for which the smallest hypothesis that holds it and the base is largest.
+
+    >>> _farthest(np.tri(3, dtype=bool), np.array([True, False, False]), np.ones(3, dtype=bool))
+    2
+    """
+    holders = by_size[by_size[:, base].all(axis=1)]
+    holders = np.vstack([holders, np.ones_like(base)])  # for an item that none holds
+    return int(np.where(available & ~base, holders.argmax(axis=0), -1).argmax())
