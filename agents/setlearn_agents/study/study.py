@@ -194,14 +194,19 @@ class Study:
           0.5 means growth as the square root. It is NaN unless the argument's values and the mean
           regrets are all positive.
         - `low` and `high`: its 95% confidence interval.
+        - `worst_case_slope`, after a search: the same for the worst found at each value.
+          `worst_case_slope_low` and `worst_case_slope_high` are its 95% confidence interval, which
+          does not allow for what a search has missed.
         """
-        rows = [
-            (sweep.title, agent, sweep.argument, found.mean, found.low, found.high)
-            for sweep in find_sweeps(self.sections)
-            for agent, found in zip(sweep.lines, map(sweep.slope, sweep.lines), strict=True)
-        ]
+        rows = []
+        for sweep in find_sweeps(self.sections):
+            for agent in sweep.lines:
+                slopes = (sweep.slope(agent), sweep.worst.slope(agent))
+                figures = [each for slope in slopes for each in (slope.mean, slope.low, slope.high)]
+                rows.append([sweep.title, agent, sweep.argument, *figures])
         names = ["environment", "agent", "argument", "slope", "low", "high"]
-        return pd.DataFrame(rows, columns=names)
+        found = ["worst_case_slope", "worst_case_slope_low", "worst_case_slope_high"]
+        return pd.DataFrame(rows, columns=names + found).drop(columns=[] if self.worst else found)
 
     @property
     def tuning(self) -> pd.DataFrame:

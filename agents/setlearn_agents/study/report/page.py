@@ -11,7 +11,7 @@ from setlearn_agents.output.html import fits, folded, page, picture, table, tag
 from setlearn_agents.study.report.costs import cost_report
 from setlearn_agents.study.report.plots import regret_picture, sweep_picture
 from setlearn_agents.study.report.summary import Section, scorecards
-from setlearn_agents.study.report.sweeps import find_sweeps
+from setlearn_agents.study.report.sweeps import Sweep, find_sweeps
 from setlearn_agents.study.report.verdict import Verdict, overview, tally
 from setlearn_agents.study.report.worst_page import worst_html
 from setlearn_agents.study.store.records import Description, Manifest, Run
@@ -20,6 +20,10 @@ METHOD = (
     "Bands and intervals are 95% confidence intervals from Student's t distribution, over the "
     "seeds and any trainings. Differences are paired by seed, and their intervals have a "
     "Bonferroni correction for the number of comparisons."
+)
+WORST_SLOPES = (
+    "An interval allows for the seeds on which each instance was measured, and not for what a "
+    "search has missed. If a search misses more on the larger games, the slope is too small."
 )
 MAX_FIGURES = 24  # of each kind; past it an environment has its tables only
 
@@ -81,17 +85,29 @@ def _ranking(section: Section) -> Iterator[str]:
 
 def _sweeps(sections: list[Section], styles: Styles) -> Iterator[str]:
     for index, sweep in enumerate(find_sweeps(sections)):
+        drawn = styles if index < MAX_FIGURES else None
         yield tag("h2", f"{sweep.title}: regret against {sweep.argument}")
-        if index < MAX_FIGURES:
-            yield picture(sweep_picture(sweep, styles, "svg"), f"Regret against {sweep.argument}")
-        slopes = ((agent, sweep.slope(agent)) for agent in sweep.lines)
-        lines = [
-            [agent, "none: a value is not positive", ""]
-            if math.isnan(slope.mean)
-            else [agent, figure(slope.mean), figure.interval(slope)]
-            for agent, slope in slopes
-        ]
-        yield table([["agent", "slope on log axes", "95% interval"], *lines])
+        yield from _slopes(sweep, drawn)
+        if sweep.worst.points:
+            yield tag("h3", f"The worst found against {sweep.argument}")
+            yield from _slopes(sweep.worst, drawn)
+            yield tag("p", WORST_SLOPES, "note")
+
+
+def _slopes(sweep: Sweep, styles: Styles | None) -> Iterator[str]:
+    if styles is not None:
+        words = f"{sweep.quantity.capitalize()} against {sweep.argument}"
+        yield picture(sweep_picture(sweep, styles, "svg"), words)
+    lines = [["agent", "slope on log axes", "95% interval"]]
+    for agent, points in sweep.points.items():
+        slope = sweep.slope(agent)
+        if len(points) == 1:
+            lines.append([agent, "none: it has one value", ""])
+        elif math.isnan(slope.mean):
+            lines.append([agent, "none: a value is not positive", ""])
+        else:
+            lines.append([agent, figure(slope.mean), figure.interval(slope)])
+    yield table(lines)
 
 
 def _section(section: Section, styles: Styles | None) -> Iterator[str]:

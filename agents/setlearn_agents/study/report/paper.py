@@ -28,7 +28,7 @@ _LETTERS = 46  # in a line of the legend or the title
 
 
 def regret_pdf(sections: list[Section]) -> bytes:
-    """A page for each environment, and then one for each sweep."""
+    """A page for each environment, and then one for each sweep's mean and its worst case."""
     file = io.BytesIO()
     styles = _in_grey(sections)
     about = {"Creator": CREATOR, "CreationDate": None}
@@ -38,9 +38,9 @@ def regret_pdf(sections: list[Section]) -> bytes:
             _panel(sheet.add_subplot(), section, styles, titled=len(sections) > 1)
             pages.savefig(sheet)
         sweeps = find_sweeps(sections)
-    for sweep in sweeps:
+    for sweep in (each for means in sweeps for each in means.with_worst()):
         sheet = Figure(
-            (COLUMN, 2.2 + 0.15 * min(len(sweep.lines), MAX_LINES)), layout="constrained"
+            (COLUMN, 2.2 + 0.15 * min(len(sweep.points), MAX_LINES)), layout="constrained"
         )
         axes = sheet.add_subplot()
         _legend(axes, draw_sweep(axes, sweep, styles), ncols=1)

@@ -120,17 +120,17 @@ def sweep_picture(sweep: Sweep, styles: Styles, kind: str = "png") -> bytes:
 
 def draw_sweep(axes: Axes, sweep: Sweep, styles: Styles) -> list[tuple[Any, str]]:
     """The lines and their labels. An axis is logarithmic unless a value is not positive."""
-    axes.set(xlabel=sweep.argument, ylabel="mean regret")
-    lines = dict(list(sweep.lines.items())[:MAX_LINES])
+    axes.set(xlabel=sweep.argument, ylabel=sweep.quantity)
+    lines = dict(list(sweep.points.items())[:MAX_LINES])
     entries = []
     for index, (agent, points) in enumerate(lines.items()):
         values = sorted(points)
-        means = [points[value].regret.mean for value in values]
-        half_widths = [points[value].regret.half_width for value in values]
+        means = [points[value].mean for value in values]
+        half_widths = [points[value].half_width for value in values]
         look = styles.get(agent, style(index))
         line = axes.errorbar(values, means, np.nan_to_num(half_widths), **look)
         entries.append((line[0], sweep.label(agent)))
-    everywhere = [(value, row.mean()) for points in lines.values() for value, row in points.items()]
+    everywhere = [(value, at.mean) for points in lines.values() for value, at in points.items()]
     least_x, least_y = np.min(everywhere, axis=0)
     log_scale(axes, ("x" if least_x > 0 else "") + ("y" if least_y > 0 else ""))
     return entries
