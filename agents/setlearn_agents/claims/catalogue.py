@@ -80,6 +80,7 @@ CLAIMS = {
         _claim(beyond.sets_root_rate, played_by("april")),
         _claim(beyond.apple_balanced, played_by("exp4at")),
         _claim(guards.guard_shield, wrong.UNGUARDED, wrong.NO_SHIELD),
+        _claim(guards.guard_coin_shield, wrong.UNGUARDED, wrong.NO_COINS),
         _claim(guards.guard_mistake_budget, wrong.UNGUARDED),
         _claim(guards.guard_any_stream, wrong.UNGUARDED, wrong.ASSUMES_REALIZABLE),
         _claim(guards.guard_realizable_sets, wrong.UNGUARDED),

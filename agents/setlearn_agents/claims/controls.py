@@ -89,6 +89,7 @@ UNGUARDED = Control("the agent has no guard", lambda name, agent, **params: make
 NO_SHIELD = Control(
     "the mistake budget guards it", lambda name, agent, **params: _Unshielded(make_agent(agent))
 )
+NO_COINS = changed("the shield tosses no coins", randomized=False)
 ASSUMES_REALIZABLE = changed("the guard assumes a realizable stream", realizable=True)
 NO_REPAIR = changed("the repair is left out", repair=False)
 DEFAULT_CONSTANT = changed("the leading 64 is 1/4, as in the default april", constant=0.25)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from setlearn_agents.algorithms import bounds
-from setlearn_agents.algorithms.solver.minimax import minimax
+from setlearn_agents.algorithms.solver.minimax import minimax, minimax_bounds
 from setlearn_agents.claims.beyond import one_stray
 from setlearn_agents.claims.claim import Check, informative, mean
 from setlearn_agents.claims.lab import Lab, regrets
@@ -27,6 +27,27 @@ def guard_shield(lab: Lab) -> Iterator[Check]:
             worst = worst_case(guarded, hypotheses, horizon)
             value = minimax(hypotheses, horizon)
             yield Check(f"{name} on {family}: most mistakes", worst.mistakes, "=", value)
+
+
+def guard_coin_shield(lab: Lab) -> Iterator[Check]:
+    """On a realizable apple stream, any agent in the coin shield makes at most U mistakes in
+    expectation, where U is the upper end of `minimax_bounds`.
+    """
+    shield = {"realizable": True, "randomized": True}
+    hypotheses = make_class("thresholds", 3)
+    horizon = lab.size(4, 6)
+    bound = informative(minimax_bounds(hypotheses, horizon).high, horizon)
+    for name in ("always-0", "always-1", "bayes"):
+        worst = worst_case(lab.agent("guarded", agent=name, **shield), hypotheses, horizon)
+        yield Check(f"{name} on 3 items: most expected mistakes", worst.mistakes, "<=", bound)
+
+    hypotheses = make_class("thresholds", 16)
+    bound = minimax_bounds(hypotheses, 50).high
+    one_good = apples(hypotheses=hypotheses, stream=([0] * 50, [1] * 50))
+    found = regrets(one_good, lab.agent("guarded", agent="bayes", **shield), lab.size(300, 5000))
+    check = mean("mistakes of bayes on 16 items, T = 50", found, "<=", bound)
+    # The shield follows the agent nearly up to its bound, so a mean may pass it by chance.
+    yield replace(check, tolerance=check.margin)
 
 
 def guard_mistake_budget(lab: Lab) -> Iterator[Check]:
