@@ -22,6 +22,13 @@ PROMISED = {
     "make-a-table": [r"significant"],
     "run-a-screener": [r"accepted: 80"],
     "score-a-rule": [r"(?s)earns less than.*does not decide.*95% confidence: the rule earns more"],
+    "write-a-randomized-learner": [
+        r"^ours 2\.47\nthe best 1\.71\nthe best is between 6\.578 and 8\.929\n",
+        r"floor 0: 1\d\.\d to [12]\d\.\d.*item 0\.\nfloor 0\.2: [89]\.\d to ",
+        r"bound 8\.929, mean [89]\.\d, most [2-5]\d",
+        r"thompson +\S+ +0\.[89]",
+        r"conversion +\S+ +0\.[45]",
+    ],
 }
 
 

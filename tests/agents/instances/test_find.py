@@ -5,13 +5,15 @@ import numpy as np
 import pytest
 
 from cases import OracleOnly, small_table
-from setlearn_agents import AlwaysZero, AppleAgent, Random, make_agent, run_episode
+from setlearn_agents import AgentWrapper, AlwaysZero, AppleAgent, Random, make_agent, run_episode
+from setlearn_agents.algorithms.apples.rankings import Rankings
 from setlearn_agents.algorithms.sets.instances import Targets
 from setlearn_agents.core.search_space import SearchSpace
 from setlearn_agents.instances import find_worst, worst_case
 from setlearn_agents.instances.find import space_of
 from setlearn_agents.instances.search import search
-from setlearn_gym import APPLES, GRAPHS, SETS, InputError
+from setlearn_agents.instances.trials import Trials
+from setlearn_gym import APPLES, GRAPHS, SETS, InputError, make_class
 
 TABLE = small_table(40)
 GAMES = [
@@ -21,6 +23,8 @@ GAMES = [
     (APPLES, {"n_items": 5, "horizon": 9, "target": [3, 4]}),
     (APPLES, {"n_items": 2, "horizon": 9, "targets": [[0, 1], [1, 1]], "noise": 0}),
     (APPLES, {"n_items": 3, "horizon": 9, "weights": [1, 2, 3]}),
+    (APPLES, {"hypotheses": np.eye(5, dtype=int)[:, [3, 1, 4, 0, 2]].cumsum(0), "horizon": 9}),
+    (APPLES, {"hypotheses": "intervals", "n_items": 6, "horizon": 9}),
     (APPLES, {"stream": ([0, 1], [0, 1])}),
     (APPLES, {"data": TABLE, "horizon": 30}),
     (APPLES, {"data": TABLE, "order": "file"}),
@@ -107,14 +111,93 @@ def test_a_description_says_when_nothing_of_the_target_is_available():
     assert empty == {True, False}
 
 
+class Tosser(AppleAgent):
+    def decide(self, item):
+        return self.rng.random() < 0.5
+
+
 def test_luck_in_the_search_is_not_reported():
     """On every realizable stream a fair coin has an expected regret of T / 2."""
     finds = [
-        find_worst(APPLES, Random(), episodes=50, seed=seed, n_items=2, horizon=16)
+        find_worst(APPLES, Tosser(), episodes=50, seed=seed, n_items=2, horizon=16)
         for seed in range(40)
     ]
     assert sum(found.low <= 8 <= found.high for found in finds) >= 35
     assert np.mean([found.regret for found in finds]) == pytest.approx(8, abs=0.25)
+
+
+class Quarter(AppleAgent):
+    def accept_probability(self, item):
+        return 0.25
+
+
+@pytest.mark.parametrize("delay", [0, 2])
+def test_a_stated_probability_is_scored_by_its_expected_loss(delay):
+    """A good item costs 3/4 × 5, and a bad one 1/4 × 7."""
+    found = find_worst(APPLES, Quarter(), episodes=99, horizon=8, costs=(7, 5), delay=delay)
+    assert found.low < found.regret == pytest.approx(8 * 3.75)
+
+
+class Contrary(AgentWrapper):
+    def act(self, observation):
+        return 1 - super().act(observation)
+
+
+def test_a_coin_that_is_overruled_leaves_the_mean_as_it_is():
+    game = {"n_items": 1, "stream": ([0] * 8, [1] * 8)}
+    env = gym.wrappers.TransformAction(gym.make(APPLES, **game), lambda action: 1 - action, None)
+    trials = Trials(space_of(env, game, True), None, Quarter())
+    expected = [trials.regrets(env, seed).expected for seed in range(400)]
+    assert np.mean(expected) == pytest.approx(2, abs=0.35)
+    trials.agent = Contrary(Quarter())
+    assert len(set(trials.regrets(gym.make(APPLES, **game), 0))) == 1
+
+
+def shuffled(name, n_items):
+    rng = np.random.default_rng(0)
+    return rng.permutation(rng.permutation(make_class(name, n_items).matrix()), axis=1)
+
+
+@pytest.mark.parametrize(("name", "n_items"), [("thresholds", 32), ("intervals", 14)])
+def test_the_search_needs_no_help_from_the_numbers(name, n_items):
+    """With an empty target, `version-space` can be made to accept each item once."""
+    rows = shuffled(name, n_items)
+    found = find_worst(APPLES, "version-space", episodes=500, hypotheses=rows, horizon=40)
+    assert found.regret == n_items
+
+
+def test_peeling_takes_the_bad_item_that_the_fewest_survivors_call_good():
+    rows = np.random.default_rng(0).random((40, 20)) < 0.25
+    rankings = Rankings(make_class(rows))
+    for target in rows:
+        items, count = rankings.peeling(target)
+        assert sorted(items) == list(range(20))
+        alive = rows
+        for item in items[:count]:
+            support = alive.sum(axis=0) * ~target
+            assert support[item] == support[support > 0].min()
+            alive = alive[~alive[:, item]]
+        assert not (alive & ~target).any()
+
+
+def test_only_a_ranking_that_adds_something_is_searched():
+    assert Rankings(make_class("thresholds", 9)).names == [""]
+    assert Rankings(make_class(shuffled("thresholds", 9))).names == ["", "share"]
+    assert Rankings(make_class("intervals", 9)).names == ["", "share", "peeling"]
+
+
+def test_a_sets_battery_has_the_farthest_stray_whatever_the_numbers():
+    rows = shuffled("intervals", 12)
+    ends = np.flatnonzero(rows.sum(axis=0) == 12)
+    space = Targets(gym.make(SETS, hypotheses=rows).unwrapped.game, {}, realizable=False)
+    sizes = []
+    for instance in space.battery(np.random.default_rng(0)):
+        base = space.recipes.mask(instance["base"])
+        if instance.get("far") and instance["available"] == 1 and 0 < base.sum() < 12:
+            (stray,) = set(space.changes(instance)["target"]) - set(np.flatnonzero(base))
+            assert stray in ends
+            sizes.append(base.sum())
+    assert min(sizes) == 1
 
 
 class Line(SearchSpace):

@@ -22,6 +22,7 @@ from setlearn_agents import (
 )
 from setlearn_agents.core.search_space import panel
 from setlearn_agents.study import open_study, read_study_file, run_study, worst_steps
+from setlearn_agents.study.report.paper import regret_pdf
 from setlearn_agents.study.report.worst_page import _panel
 from setlearn_gym import APPLES, GRAPHS, SETS, InputError, make_class
 from setlearn_gym.envs import AppleTastingEnv
@@ -78,7 +79,7 @@ class Particular(AppleAgent):
 
 def test_an_agent_meets_the_finds_of_the_others(monkeypatch):
     def chosen(self):
-        blocks = [{"low": 0, "high": 3, "kind": "", "flip": 0, "rounds": 12}]
+        blocks = [{"low": 0, "high": 3, "kind": "", "flip": 0, "by": "", "rounds": 12}]
         order = "cycling up" if self.job.agent.name == "always-1" else "cycling down"
         instance = {"target": ["listed", 0], "seed": 0, "blocks": [blocks[0] | {"order": order}]}
         return {"instance": instance, "panels": [], "raised": ""}
@@ -147,7 +148,7 @@ def test_online_learners_and_saved_models_take_part():
     [
         (
             APPLES,
-            {'a\n"b': EXP4AT(0.1), "c": Guarded(Bayes(), True), "mine": own_agents.Slow(0)},
+            {'a\n"b': Guarded(EXP4AT(0.1), True), "c": Bayes(), "mine": own_agents.Slow(0)},
             {"hypotheses": np.eye(3, dtype=int), "horizon": 9},
         ),
         (APPLES, ["greedy"], {"data": small_table(30), "costs": (np.arange(1, 31), 2)}),
@@ -244,3 +245,19 @@ def test_a_users_file_is_neither_replaced_nor_removed_and_damage_is_named(tmp_pa
     compare(APPLES, ["always-0"], 1, out=tmp_path, worst="any", **SMALL)
     mine.write_text(mine.read_text()[:60])
     assert "worst.json is damaged" in str(open_study(tmp_path))
+
+
+def test_a_sweep_has_the_slopes_of_the_worst_found(tmp_path):
+    """On singletons `version-space` errs once on each item, and a fair coin in half the rounds."""
+    game = {"hypotheses": "singletons", "n_items": 17, "sweep": {"horizon": [4, 16]}}
+    agents = ["version-space", "random"]
+    study = compare(APPLES, agents, 2, out=tmp_path, worst="realizable", worst_episodes=60, **game)
+    slopes = study.slopes.set_index("agent").filter(like="worst_case_slope")
+    assert slopes.loc["version-space"].tolist() == pytest.approx([1, 1, 1])
+    slope, low, high = slopes.loc["random"]
+    assert low < slope == pytest.approx(1)
+    assert high - slope == pytest.approx(slope - low)
+    assert open_study(tmp_path).slopes.equals(study.slopes)
+    assert "The worst found against horizon" in (tmp_path / "report.html").read_text()
+    assert b"/Count 4" in regret_pdf(study.sections)  # two horizons, the mean and the worst
+    assert "worst_case_slope" not in compare(APPLES, agents, 2, **game).slopes

@@ -9,6 +9,7 @@ from scipy import stats
 from setlearn_agents import AppleAgent, compare
 from setlearn_agents.output.figures import Estimate, Figures
 from setlearn_agents.study.report.statistics import estimate, half_width
+from setlearn_agents.study.report.sweeps import WorstSweep
 from setlearn_gym import APPLES
 from simulated import DRAWS, equal_agents, found_lead, study_of, trainings_covered
 
@@ -110,3 +111,14 @@ def test_a_slopes_interval_covers_the_true_slope():
         covered.append(row["low"] < 0.5 < row["high"])
     assert 0.9 <= np.mean(covered) < 0.995
     assert (row["environment"], row["agent"], row["argument"]) == ("e", "a", "horizon")
+
+
+def test_the_interval_of_the_worst_cases_slope_covers_the_true_slope():
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(400):
+        sweep = WorstSweep("e", "horizon")
+        for horizon in (10, 40, 160):
+            regrets = horizon**0.5 * rng.exponential(size=30)
+            sweep.points["a"][horizon] = Estimate(regrets.mean(), half_width(regrets))
+        covered.append(sweep.slope("a").low < 0.5 < sweep.slope("a").high)
+    assert 0.92 <= np.mean(covered) < 0.985
