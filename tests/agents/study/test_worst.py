@@ -259,5 +259,7 @@ def test_a_sweep_has_the_slopes_of_the_worst_found(tmp_path):
     assert high - slope == pytest.approx(slope - low)
     assert open_study(tmp_path).slopes.equals(study.slopes)
     assert "The worst found against horizon" in (tmp_path / "report.html").read_text()
-    assert b"/Count 4" in regret_pdf(study.sections)  # two horizons, the mean and the worst
+    pdf = regret_pdf(study.sections)
+    assert b"/Count 4" in pdf  # two horizons, the mean and the worst
+    assert pdf.rstrip().endswith(b"%%EOF")
     assert "worst_case_slope" not in compare(APPLES, agents, 2, **game).slopes

@@ -16,7 +16,7 @@ from setlearn_agents.output.text import plain
 from setlearn_agents.study.report.maths import for_matplotlib
 from setlearn_agents.study.report.plots import MAX_PANELS, draw_curves, draw_sweep, styles_for
 from setlearn_agents.study.report.summary import Section
-from setlearn_agents.study.report.sweeps import find_sweeps
+from setlearn_agents.study.report.sweeps import Sweep, find_sweeps
 from setlearn_gym import InputError
 from setlearn_gym.checks import counted
 
@@ -38,16 +38,18 @@ def regret_pdf(sections: list[Section]) -> bytes:
             _panel(sheet.add_subplot(), section, styles, titled=len(sections) > 1)
             pages.savefig(sheet)
         sweeps = find_sweeps(sections)
-    for sweep in (each for means in sweeps for each in means.with_worst()):
-        sheet = Figure(
-            (COLUMN, 2.2 + 0.15 * min(len(sweep.points), MAX_LINES)), layout="constrained"
-        )
-        axes = sheet.add_subplot()
-        _legend(axes, draw_sweep(axes, sweep, styles), ncols=1)
-        if len(sweeps) > 1:
-            _set(axes.set_title(""), sweep.title)
-        pages.savefig(sheet)
+        for sweep in (each for means in sweeps for each in means.with_worst()):
+            pages.savefig(_sweep_sheet(sweep, styles, titled=len(sweeps) > 1))
     return file.getvalue()
+
+
+def _sweep_sheet(sweep: Sweep, styles: Styles, titled: bool) -> Figure:
+    sheet = Figure((COLUMN, 2.2 + 0.15 * min(len(sweep.points), MAX_LINES)), layout="constrained")
+    axes = sheet.add_subplot()
+    _legend(axes, draw_sweep(axes, sweep, styles), ncols=1)
+    if titled:
+        _set(axes.set_title(""), sweep.title)
+    return sheet
 
 
 def plot(sections: list[Section], chosen: list[Section], given: Any) -> Any:
