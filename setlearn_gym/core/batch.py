@@ -130,8 +130,8 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         Args:
             seed: A seed for their one generator, or a sequence of seeds, which are mixed into one.
                 With None the generator goes on.
-            options: `{"target": ...}` fixes the target of this episode in every sub-environment. An
-                unknown option gives a warning.
+            options: `{"target": ...}` fixes the target of this episode in every sub-environment, or
+                with a row for each gives each its own. An unknown option gives a warning.
 
         Returns:
             The first observations, and an info with the keys of a round's and placeholder values.

@@ -1,20 +1,22 @@
 """What games about items share: a hypothesis class of subsets, and a hidden target."""
 
 import copy
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 import numpy as np
 
-from setlearn_gym.checks import Array, Mask, as_array, binary, frozen, item_set, number, wrong
+from setlearn_gym.checks import Array, Mask, as_array, counted, frozen, item_set, number, wrong
 from setlearn_gym.core.game import Game
+from setlearn_gym.core.tasks import read_classes, read_masks, read_noise, read_target
 from setlearn_gym.data import as_table
 from setlearn_gym.errors import InputError, LimitError
-from setlearn_gym.hypotheses import make_class
-from setlearn_gym.limits import MAX_BATCH_CELLS, MAX_CELLS, MAX_WEIGHT_SPAN, check_limit
+from setlearn_gym.hypotheses import HypothesisClass, make_class
+from setlearn_gym.limits import MAX_BATCH_CELLS, MAX_WEIGHT_SPAN, check_limit
 from setlearn_gym.task import ItemTask
 
 DEFAULT_HORIZON = 200
-TYPED_AS = {"data": "table", "hypotheses": "matrix", "target": "items"}
+TYPED_AS = {"data": "table", "hypotheses": "matrix", "target": "items", "noise": "range"}
 
 
 class ItemGame(Game):
@@ -27,10 +29,17 @@ class ItemGame(Game):
         hypotheses: A name, a 0/1 matrix or a `HypothesisClass`, as `make_class` takes it.
         n_items: The number of items of a named family; with None, the rows of `data`, or else 32.
         target: The positive items, as distinct indices or a mask; or None.
-        targets: Masks of the items, from which each reset draws the target uniformly; or None.
-        noise: The probability with which `flip` flips each bit, from 0 to 1.
+        targets: Masks of the items, from which each reset draws the target uniformly; or classes,
+            of which it draws one and then the target from that; or None.
+        noise: The probability with which `flip` flips each bit, from 0 to 1. It may be a range
+            `(low, high)` if the subclass sets `takes_noise_range`.
         data: A `Table` or a bundled table's name, whose rows are the items and whose labels are the
             target; or None.
+
+    Attributes:
+        noise: The noise, or the high end of its range.
+        takes_noise_range: A subclass's promise that all its noise comes from `flip`, to which it
+            names the axis of the sub-environments.
 
     Raises:
         InputError: If an argument is invalid, or two contradict each other.
@@ -38,6 +47,10 @@ class ItemGame(Game):
     """
 
     task: ItemTask
+    takes_noise_range: ClassVar[bool] = False
+    noise_range: tuple[float, float] | None = None
+    target_classes: tuple[HypothesisClass, ...] = ()
+    _target_for_each = False  # `targets` has a row for each sub-environment
 
     def __init__(
         self,
@@ -45,14 +58,19 @@ class ItemGame(Game):
         n_items: int | None,
         target: object,
         targets: object,
-        noise: float,
+        noise: object,
         data: object,
     ) -> None:
         only_one(target=target, targets=targets, data=data)
         self.table = None if data is None else as_table(data)
         self.hypotheses = make_class(hypotheses, n_items, data=self.table)
         self.n_items = int(self.hypotheses.n_items)
-        self.noise = number("noise", noise, 0, 1)
+        if self.takes_noise_range:
+            low, self.noise = read_noise(noise)
+            if low < self.noise:
+                self.noise_range = low, self.noise
+        else:
+            self.noise = number("noise", noise, 0, 1)
 
         self.targets: Mask | None = None
         if self.table is not None:
@@ -60,7 +78,9 @@ class ItemGame(Game):
         elif target is not None:
             self.targets = item_set("target", target, self.n_items)[None]
         elif targets is not None:
-            self.targets = _masks(targets, self.n_items)
+            self.target_classes = read_classes(targets, self.n_items)
+            if not self.target_classes:
+                self.targets = read_masks(targets, self.n_items)
 
     @property
     def comparator_phrase(self) -> str:
@@ -73,7 +93,7 @@ class ItemGame(Game):
         if self.table is not None:
             raise InputError("data sets the labels, so reset cannot take a target")
         fixed = copy.copy(self)
-        fixed.targets = item_set("target", target, self.n_items)[None]
+        fixed.targets, fixed._target_for_each = read_target(target, self.n_items)
         return fixed
 
     def check_copies(self, copies: int) -> None:
@@ -87,11 +107,31 @@ class ItemGame(Game):
             copies: The number of sub-environments, which is 1 in a single environment.
 
         Returns:
-            A mask for each, drawn uniformly from the given targets or else from the class.
+            A mask for each, drawn from the given targets or else from the class.
+
+        Raises:
+            InputError: If a reset's options gave a target for another number of sub-environments.
         """
         if self.targets is None:
+            if self.target_classes:
+                return self._draw_from_classes(rng, copies)
             return self.hypotheses.samples(rng, copies)
-        return self.targets[rng.integers(len(self.targets), size=copies)]
+        if not self._target_for_each:
+            return self.targets[rng.integers(len(self.targets), size=copies)]
+        if len(self.targets) != copies:
+            raise InputError(
+                f"target has {counted(len(self.targets), 'row')}, not {copies:,}: give one target, "
+                "or to a native vector environment one for each sub-environment"
+            )
+        return self.targets.copy()
+
+    def _draw_from_classes(self, rng: np.random.Generator, copies: int) -> Mask:
+        chosen = rng.integers(len(self.target_classes), size=copies)
+        masks = np.empty((copies, self.n_items), dtype=bool)
+        for place in np.unique(chosen):
+            rows = np.flatnonzero(chosen == place)
+            masks[rows] = self.target_classes[place].samples(rng, len(rows))
+        return masks
 
     def check_targets_can_be_drawn(self) -> None:
         """Try one draw from the class, so that a fault shows now and not at the first reset.
@@ -101,25 +141,31 @@ class ItemGame(Game):
                 `n_items`.
         """
         if self.targets is None:
-            shape = self.draw_targets(np.random.default_rng(0), 1).shape
-            if shape != (1, self.n_items):
-                raise wrong(
-                    f"the shape of {self.hypotheses.name}.sample()", shape[1:], "(n_items,)"
-                )
+            for source in self.target_classes or [self.hypotheses]:
+                shape = source.samples(np.random.default_rng(0), 1).shape
+                if shape != (1, self.n_items):
+                    raise wrong(f"the shape of {source.name}.sample()", shape[1:], "(n_items,)")
 
-    def flip(self, rng: np.random.Generator, bits: Mask) -> Mask:
+    def flip(self, rng: np.random.Generator, bits: Mask, axis: int | None = None) -> Mask:
         """Apply the noise: flip each bit independently, with the probability `noise`.
 
         Args:
             rng: The environment's generator. Without noise nothing is drawn from it.
             bits: A boolean array of any shape, which is not changed.
+            axis: The axis of the sub-environments, each of which draws its own level from a range
+                of noise. With None, all the bits are of one episode.
 
         Returns:
             The noisy bits, in the same shape.
         """
-        if self.noise:
-            return bits ^ (rng.random(bits.shape) < self.noise)
-        return bits
+        if not self.noise:
+            return bits
+        level: Any = self.noise
+        if self.noise_range:
+            shape = [length if at == axis else 1 for at, length in enumerate(bits.shape)]
+            level = rng.uniform(*self.noise_range, shape)
+        noisy: Mask = bits ^ (rng.random(bits.shape) < level)
+        return noisy
 
     def listed_for(self, copies: int) -> Array | None:
         """The class as a matrix, if a product finds many comparators faster than the oracle would.
@@ -167,13 +213,3 @@ def only_one(**arguments: object) -> None:
     given = [name for name, value in arguments.items() if value is not None]
     if len(given) > 1:
         raise InputError(f"{' and '.join(given)} each set the labels; give only one of them")
-
-
-def _masks(targets: object, n_items: int) -> Mask:
-    expected = f"one or more masks of {n_items} items"
-    rows = list(targets) if isinstance(targets, Iterable) else targets
-    array = as_array("targets", rows, expected)
-    if array.ndim != 2 or array.shape[1] != n_items or not len(array):
-        raise wrong("targets", targets, expected)
-    check_limit(array.size, MAX_CELLS, "the number of cells in targets")
-    return binary("targets", array)

@@ -36,8 +36,8 @@ class SingleEnv(gym.Env[Any, Any]):
             tells an agent when a wrapper has changed its action, so a `step` of your own sets it.
         typed_as: For the arguments that a command line or a study file gives as text, what that
             text stands for: a "table", a "matrix" in a file, a file of "pairs", ranges of "items",
-            a "pair" of numbers, two "costs", a file of more "rows" for the table, or a "function"
-            as module:name.
+            a "pair" of numbers, a number or its "range", two "costs", a file of more "rows" for the
+            table, or a "function" as module:name.
         fixed_truth: A class's promise that its truth stays as drawn, so that `RecordRegret` need
             not check it. A subclass does not inherit the promise.
 

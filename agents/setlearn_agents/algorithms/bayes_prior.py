@@ -17,7 +17,7 @@ def against_prior(arguments: Mapping[str, Any]) -> list[str]:
     """Those of an environment's arguments that break the assumption. Its task does not show it."""
     given = [name for name in _OTHER_TRUTHS if arguments.get(name) is not None]
     given += ["feedback"] if arguments.get("feedback") == "precision" else []
-    given += ["noise"] if arguments.get("noise") else []
+    given += ["noise"] if np.any(arguments.get("noise")) else []
     return given + variants_in(arguments)
 
 

@@ -13,6 +13,7 @@ from setlearn_gym.core import ItemGame
 from setlearn_gym.hypotheses.matrix import Matrix
 
 Recipe = list[Any]
+SAMPLED = 2_000_000  # cells of a class in `targets` that is too large to list
 SHARES = (0, 0.02, 0.05, 0.1, 0.25, 0.5, 1)  # of the items, in a window
 
 
@@ -29,7 +30,7 @@ class Recipes:
     def __init__(self, game: ItemGame, realizable: bool) -> None:
         self.hypotheses = game.hypotheses
         self.n_items = game.n_items
-        self.fixed = game.targets if game.table is None else None
+        self.fixed = _given_targets(game)
         self.windows: list[str] = []
         if self.fixed is None:
             self.windows = ["nearest"] if realizable else ["nearest", "window"]
@@ -99,6 +100,19 @@ class Recipes:
         if recipe[0] == "window":
             return f"items {recipe[1]}..{recipe[2] - 1}" if mask.any() else "{}"
         return self.hypotheses.describe(mask)
+
+
+def _given_targets(game: ItemGame) -> Mask | None:
+    """Those that the caller allows: its masks, or the hypotheses of its classes."""
+    if not game.target_classes:
+        return game.targets if game.table is None else None
+    parts = []
+    for each in game.target_classes:
+        matrix = listed(each)
+        if matrix is None:
+            matrix = each.samples(np.random.default_rng(0), max(2, SAMPLED // game.n_items))
+        parts.append(matrix)
+    return np.concatenate(parts)
 
 
 def _by_size(hypotheses: HypothesisClass) -> Array | None:

@@ -33,6 +33,7 @@ def compare(
         str | None,
         Option(help="The positive items, such as 3,10-19.  [default: a random hypothesis]"),
     ] = None,
+    targets: options.Targets = None,
     available: Annotated[
         str | None, Option(help="For sets: the items that are available, written as for --target.")
     ] = None,
@@ -138,6 +139,7 @@ def compare(
         "n_items": n_items,
         "horizon": horizon,
         "target": target,
+        "targets": targets,
         "available": available,
         "noise": noise,
         "feedback": feedback,

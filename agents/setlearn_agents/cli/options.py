@@ -25,7 +25,20 @@ Horizon = Annotated[
     Option(help="The rounds in an episode.  [default: 200; for apples with --data, its rows]"),
 ]
 Noise = Annotated[
-    float | None, Option(help="The probability that a label is flipped.  [default: 0]")
+    str | None,
+    Option(
+        metavar="P|LOW..HIGH",
+        help="The probability that a label is flipped, or a range from which each episode draws "
+        "its own.  [default: 0]",
+    ),
+]
+Targets = Annotated[
+    str | None,
+    Option(
+        metavar="CLASSES",
+        help="Classes, separated by commas. Each episode draws one, and its target from that.  "
+        "[default: that of --hypotheses]",
+    ),
 ]
 FeedbackMode = Annotated[
     str | None,
@@ -159,9 +172,12 @@ def typed_arguments(
     context: typer.Context, flags: dict[str, Any], settings: list[str] | None
 ) -> dict[str, Any]:
     """The environment's arguments from their own flags and from --set."""
+    from setlearn_agents.study.arguments import number_or_text
     from setlearn_agents.study.toml import value_of
 
     typed = dict(flags)
+    if typed.get("noise") is not None:
+        typed["noise"] = number_or_text(typed["noise"])
     given = {
         key for key in flags if getattr(context.get_parameter_source(key), "name", "") != "DEFAULT"
     }

@@ -34,25 +34,30 @@ class BatchVecEnv(VecEnv):
         super().__init__(batch.num_envs, batch.single_observation_space, batch.single_action_space)
 
     def set_options(self, options: list[dict[str, Any]] | dict[str, Any] | None = None) -> None:
-        """Set the options of the next reset, which all sub-environments share.
+        """Set the options of the next reset, which all sub-environments share but for the target.
 
         Args:
-            options: A dict, a list with the same dict for each sub-environment, or None for none.
+            options: A dict, a list with a dict for each sub-environment, or None for none.
 
         Raises:
-            InputError: If the entries of a list differ.
+            InputError: If the entries of a list differ, other than in a `target` that each has.
         """
         listed = options if isinstance(options, list | tuple) else []
         each: list[Any] = [own or {} for own in listed]
+        targets = [own.get("target") for own in each]
+        own_targets = any(not np.array_equal(targets[0], target) for target in targets)
+        own_targets &= all(target is not None for target in targets)
         for index, own in enumerate(each[1:], 1):
             for name in each[0] | own:
+                if name == "target" and own_targets:
+                    continue
                 if not np.array_equal(each[0].get(name), own.get(name)):
                     raise InputError(
                         f"the option {name!r} differs in sub-environment {index}, but those of a "
-                        "BatchVecEnv share one reset; for options of their own, use "
-                        "Stable-Baselines3's make_vec_env"
+                        "BatchVecEnv share one reset; give each a target, or for other options of "
+                        "their own use Stable-Baselines3's make_vec_env"
                     )
-        super().set_options(options)
+        super().set_options(each[0] | {"target": targets} if own_targets else options)
 
     def reset(self) -> Any:
         observations, _ = self.batch.reset(seed=self._seeds[0], options=self._options[0] or None)

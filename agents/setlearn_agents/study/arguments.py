@@ -56,11 +56,11 @@ class Reader:
                 continue
             elif kind == "pair":
                 arguments[key] = _pair(key, value)
+            elif kind == "range":
+                arguments[key] = _range(key, value)
             elif kind == "costs":
                 names = _column_names(arguments)  # the environment refuses a number among them
-                arguments[key] = [
-                    p if p in names else _number_or_text(p) for p in comma_list(value)
-                ]
+                arguments[key] = [p if p in names else number_or_text(p) for p in comma_list(value)]
             elif kind == "rows":
                 arguments[key] = self._rows(
                     key, value, arguments, _like_data(value, typed, reading)
@@ -148,7 +148,7 @@ def _column_names(arguments: Mapping[str, Any]) -> set[str]:
     return {column.name for table in tables for column in (*table.columns, *table.spare)}
 
 
-def _number_or_text(text: str) -> float | str:
+def number_or_text(text: str) -> float | str:
     try:
         return float(text)
     except ValueError:
@@ -160,6 +160,24 @@ def _pair(name: str, text: str) -> list[float]:
         return [float(part) for part in comma_list(text)]
     except ValueError:
         raise wrong(name, text, "two numbers, such as 5,1") from None
+
+
+def _range(name: str, text: str) -> object:
+    """A number, or two.
+
+    >>> _range("noise", "1e-2"), _range("noise", "0, 0.3"), _range("noise", "0.1..0.3")
+    (0.01, [0.0, 0.3], [0.1, 0.3])
+    """
+    if re.fullmatch(r"\s*0,\d+\s*", text):
+        meant = text.strip().replace(",", ".")
+        raise InputError(f"{name} is {text!r}: write {meant} for one number, or a range as 0..0.3")
+    whole = number_or_text(text)
+    if isinstance(whole, float):
+        return whole
+    ends = [number_or_text(end) for end in re.split(r",|\.\.|-", text.strip(" ()[]"))]
+    if len(ends) != 2 or any(isinstance(end, str) for end in ends):
+        raise wrong(name, text, "a number, or a range such as 0..0.3")
+    return ends
 
 
 def parse_items(name: str, text: str) -> list[int]:

@@ -43,8 +43,11 @@ class AppleGame(ItemGame):
             fixed `stream`. Of those, a shorter horizon takes a prefix and a longer one is refused.
         target: The good items, as distinct indices or a mask. By default each reset draws a
             hypothesis uniformly from the class.
-        targets: Masks of the items, from which each reset draws the target uniformly.
-        noise: The probability that a round's label is flipped, from 0 to 1.
+        targets: Masks of the items, from which each reset draws the target uniformly. Or classes,
+            such as `["thresholds", "intervals"]`: a reset draws one, and the target from that. The
+            comparator is still from `hypotheses`.
+        noise: The probability that a round's label is flipped, from 0 to 1. With a range
+            `(low, high)`, each episode draws its own level uniformly.
         data: "phishing", "breast-cancer" or a `Table`. Its rows are the items, each offered at most
             once with its features, and its labels say which are good.
         stream: The rounds themselves: a fixed pair of sequences `(items, labels)`, or a function
@@ -70,6 +73,7 @@ class AppleGame(ItemGame):
     """
 
     task: AppleTask
+    takes_noise_range = True
     item_costs: Array | None = None  # (items, 2), unless all have `task.costs`
     adversary: Adversary | None = None
     headings: ClassVar[Mapping[str, str]] = {
@@ -85,7 +89,7 @@ class AppleGame(ItemGame):
         horizon: int | None = None,
         target: object = None,
         targets: object = None,
-        noise: float = 0.0,
+        noise: float | tuple[float, float] = 0.0,
         data: object = None,
         stream: object = None,
         order: str = "shuffle",
@@ -207,7 +211,7 @@ class AppleGame(ItemGame):
             targets = self.draw_targets(rng, copies)
             items = self._draw_items(rng, copies)
             labels = targets.take(items + np.arange(0, copies * n, n, dtype=np.int32))
-        return Streams(items, self.flip(rng, labels), targets)
+        return Streams(items, self.flip(rng, labels, axis=1), targets)
 
     def _draw_items(self, rng: np.random.Generator, copies: int) -> Array:
         n = self.n_items

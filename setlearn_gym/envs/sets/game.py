@@ -52,9 +52,11 @@ class SetGame(ItemGame):
         horizon: The number of rounds in an episode; by default 200.
         target: The hidden set, as distinct indices or a mask. By default each reset draws a
             hypothesis uniformly from the class.
-        targets: Masks of the items, from which each reset draws the target uniformly.
+        targets: Masks of the items, from which each reset draws the target uniformly. Or classes,
+            such as `["thresholds", "intervals"]`: a reset draws one, and the target from that. The
+            comparator is still from `hypotheses`.
         noise: The probability that an item is flipped into or out of the target, once at each
-            reset.
+            reset. With a range `(low, high)`, each episode draws its own level uniformly.
         data: "phishing", "breast-cancer" or a `Table`. Its rows are the items, and those with the
             positive label are the target.
         available: The items that can be proposed, as distinct indices or a mask; by default all. A
@@ -76,6 +78,7 @@ class SetGame(ItemGame):
     """
 
     task: SetTask
+    takes_noise_range = True
 
     def __init__(
         self,
@@ -85,7 +88,7 @@ class SetGame(ItemGame):
         horizon: int | None = None,
         target: object = None,
         targets: object = None,
-        noise: float = 0.0,
+        noise: float | tuple[float, float] = 0.0,
         data: object = None,
         available: object = None,
         feedback: str = "random",
@@ -141,7 +144,7 @@ class SetGame(ItemGame):
         )
 
     def _check_available(self, targets: Any) -> None:
-        lost = targets > self.available
+        lost = (targets > self.available).any(axis=0)
         if lost.any():
             raise InputError(f"target holds the item {lost.argmax()}, which is not in available")
 
@@ -151,7 +154,7 @@ class SetGame(ItemGame):
         return fixed
 
     def draw(self, rng: np.random.Generator, copies: int) -> Mask:
-        return self.flip(rng, self.draw_targets(rng, copies)) & self.available
+        return self.flip(rng, self.draw_targets(rng, copies), axis=0) & self.available
 
     def feedback(
         self, coin: Any, recall_item: Any, in_play: Any, precision_item: Any, in_target: Any

@@ -281,11 +281,19 @@ def test_the_native_vec_env_gives_shared_options_to_every_sub_environment(option
     assert [(info["precision"], info["recall"]) for info in infos] == [(1, 1)] * 2
 
 
-@pytest.mark.parametrize("first", [{"target": [0]}, {}, None])
+@pytest.mark.parametrize("first", [{}, None])
 def test_the_native_vec_env_refuses_options_that_differ(first):
     env = make_batch_env(SETS, 3, n_items=4)
     with pytest.raises(InputError, match=r"'target' differs in sub-environment 2.*make_vec_env"):
         env.set_options([first, first, {"target": [1, 2]}])
+
+
+def test_the_native_vec_env_takes_a_target_for_each_sub_environment():
+    env = make_batch_env(SETS, 2, n_items=4)
+    env.set_options([{"target": [0]}, {"target": [1, 2]}])
+    env.reset()
+    infos = env.step(np.array([[0, 1, 0, 0]] * 2))[3]
+    assert [info["recall"] for info in infos] == [0, 0.5]
 
 
 def test_the_native_vec_env_takes_a_seed_and_needs_same_step():
