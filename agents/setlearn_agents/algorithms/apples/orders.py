@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from setlearn_agents.algorithms.apples.fixed import Fixed
-from setlearn_agents.algorithms.apples.search_space import Block, BlockSpace
+from setlearn_agents.algorithms.apples.search_space import Block, BlockSpace, most_telling
 from setlearn_agents.core.search_space import Instance, new_seed, pick
 from setlearn_gym import InputError
 from setlearn_gym.checks import Array
@@ -23,6 +23,8 @@ class Orders(BlockSpace):
 
     The labels stay as they are, so an instance is as realizable as the table.
     """
+
+    revision = 1
 
     def __init__(self, game: AppleGame, arguments: Mapping[str, Any], realizable: bool) -> None:
         super().__init__(game, arguments, realizable)
@@ -51,6 +53,12 @@ class Orders(BlockSpace):
         patterns += [
             [(1, plain | {"column": column, "down": down})]
             for column in rng.permutation(len(self.table.columns))[:15].tolist()
+            for down in (False, True)
+        ]
+        column = most_telling(self.table)
+        patterns += [
+            [(1, kind | {"column": column, "down": down})]
+            for kind in (good, bad)
             for down in (False, True)
         ]
         return [{"seed": new_seed(rng), "blocks": self.blocks(*parts)} for parts in patterns]

@@ -15,6 +15,7 @@ from setlearn_agents.core.search_space import (
     panel,
     pick,
 )
+from setlearn_gym import Table
 from setlearn_gym.checks import Array
 from setlearn_gym.envs import AppleGame
 
@@ -52,13 +53,17 @@ class AppleSpace(SearchSpace):
 
 def _heights(game: AppleGame) -> tuple[str, Array]:
     """An item's number; in a table, its value in the column that goes most with the label."""
-    table = game.table
-    if table is None:
+    if game.table is None:
         return "item", np.arange(game.n_items)
-    sample = np.linspace(0, len(table) - 1, min(len(table), 2000)).astype(int)
-    best = abs(table.labels[sample] @ table.standardised(sample)).argmax()
-    column = next(c for c in table.columns if table.feature_names[best] in c.feature_names)
+    column = game.table.columns[most_telling(game.table)]
     return column.name, column.values
+
+
+def most_telling(table: Table) -> int:
+    """The place of the column that goes most with the label."""
+    sample = np.linspace(0, len(table) - 1, min(len(table), 2000)).astype(int)
+    best = table.feature_names[abs(table.labels[sample] @ table.standardised(sample)).argmax()]
+    return next(at for at, column in enumerate(table.columns) if best in column.feature_names)
 
 
 class BlockSpace(AppleSpace):

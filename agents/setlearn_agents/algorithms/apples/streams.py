@@ -35,7 +35,7 @@ class Streams(BlockSpace):
     not the target's.
     """
 
-    revision = 1
+    revision = 2
 
     def __init__(self, game: AppleGame, arguments: Mapping[str, Any], realizable: bool) -> None:
         super().__init__(game, arguments, realizable)
@@ -76,6 +76,7 @@ class Streams(BlockSpace):
             yield [(0.4, whole | {"kind": "bad ", "order": order}), (1, ends[0])]
         if self.flips:
             yield [(1, whole | {"flip": 0.2})]
+            yield from ([(1, whole | {"flip": flip, "order": ORDERS[1]})] for flip in (0.2, 0.35))
             yield [(1, ends[0] | {"flip": 0.5})]
             yield from ([(share, ends[0] | {"flip": 1}), (1, ends[0])] for share in (0, 0.1))
 
