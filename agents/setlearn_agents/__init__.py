@@ -49,6 +49,7 @@ from setlearn_agents.core.checker import check_agent
 from setlearn_agents.core.driver import run_episode
 from setlearn_agents.core.function_agent import FunctionAgent
 from setlearn_agents.core.line_up import LineUp
+from setlearn_agents.core.policy_agent import PolicyAgent
 from setlearn_agents.core.search_space import SearchSpace
 
 if TYPE_CHECKING:
@@ -97,6 +98,7 @@ __all__ = [
     "OptimisticLogistic",
     "Patient",
     "PerUser",
+    "PolicyAgent",
     "Posterior",
     "Pretrained",
     "Probe",

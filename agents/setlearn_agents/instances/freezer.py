@@ -10,6 +10,7 @@ import numpy as np
 
 from setlearn_agents.algorithms.full_information.dimension import Dimension
 from setlearn_agents.core.function_agent import FunctionAgent
+from setlearn_agents.core.policy_agent import PolicyAgent
 from setlearn_gym import AppleTask, HypothesisClass, InputError
 from setlearn_gym.core.single import SingleEnv
 from setlearn_gym.dimensions.bitsets import VersionSpaces
@@ -53,6 +54,9 @@ class Freezer:
                 self._generators.append((value, repr(value.bit_generator.state)))
         return id(value)
 
+    def shares(self, value: Any) -> bool:
+        return id(value) in self._constants
+
     def has_drawn(self) -> bool:
         """Whether a shared generator has been used since it was first frozen."""
         return any(repr(rng.bit_generator.state) != state for rng, state in self._generators)
@@ -63,7 +67,11 @@ class _Pickler(pickle.Pickler):
 
     def persistent_id(self, value: Any) -> int | None:
         kind = type(value)
-        if kind not in _PLAIN and (isinstance(value, _CONSTANT) or kind is FunctionAgent):
+        if kind in _PLAIN:
+            return None
+        if isinstance(value, PolicyAgent):  # its memory is its state, and not in the network
+            self.freezer.share(value.policy)
+        if isinstance(value, _CONSTANT) or kind is FunctionAgent or self.freezer.shares(value):
             return self.freezer.share(value)
         return None
 

@@ -1,17 +1,20 @@
 """A trained SB3 model where we expect an `Agent`."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from gymnasium import spaces
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
 from setlearn_agents.algorithms.registry import MODEL_REVISION
 from setlearn_agents.core.agent import Agent
+from setlearn_agents.core.batches import flatten, stack
 from setlearn_agents.core.env_wrappers import UNWRAPPED, Env, Wrapper, read_wrappers, wrap
 from setlearn_agents.core.line_up import check_width
+from setlearn_agents.core.lockstep import Batched
 from setlearn_agents.rl import score_actions
 from setlearn_agents.rl.model_views import ADVICE, find_view, fits
 from setlearn_agents.rl.normalization import Normalizer, find_normalizer
@@ -41,10 +44,11 @@ class _Trained:
         return f"<{type(self.policy).__name__} after {self.num_timesteps:,} steps>"
 
 
-class ModelAgent(Agent):
+class ModelAgent(Agent, Batched):
     """Play the most likely action of a model, or of a saved one, that was trained beforehand.
 
     A model from `train(worst=True)` plays on the plain environment, and needs no other argument.
+    A study and `find_worst` play many of its episodes together, with one call for each round.
     Saved models and statistics are unpickled, so load only files that you trust.
 
     Args:
@@ -205,34 +209,44 @@ class ModelAgent(Agent):
                 way round, as when it comes from outside the agent's wrappers.
         """
         self._in_round = True
-        seen = observation if self._direct else self._converted(observation)
+        return self._predict(stack([observation]), [self._masks] if self._masks else [])[0]
+
+    def _begin_batch(self, envs: Sequence[Env], seeds: Sequence[int], observation: Any) -> None:
+        self._each_masks = [env.get_wrapper_attr("action_masks") for env in envs if self._masks]
+        if not self._direct and self.view == "history":
+            self.evidence = type(self.evidence)(self.task, len(envs))
+
+    def _act_batch(self, observations: Any) -> Sequence[Any]:
+        return self._predict(observations, self._each_masks)
+
+    def _predict(self, observations: Any, masks: Sequence[Callable[[], Any]]) -> list[Any]:
+        seen = observations if self._direct else self._converted(observations)
         if isinstance(seen, dict) != isinstance(self.policy.observation_space, spaces.Dict):
             raise InputError(UNWRAPPED)
         if self.normalizer:
             seen = self.normalizer(seen)
-        masks = {"action_masks": self._masks()} if self._masks else {}
-        action, self.state = self.policy.predict(seen, self.state, deterministic=True, **masks)
+        masked = {"action_masks": np.array([each() for each in masks])} if masks else {}
+        actions, self.state = self.policy.predict(seen, self.state, deterministic=True, **masked)
         if not self._direct and self.numbered:
-            return numbered_set(self.task.hypotheses, action)
+            return [numbered_set(self.task.hypotheses, action) for action in actions]
         space = self.policy.action_space
         if isinstance(space, spaces.Discrete):
-            return int(action)
-        return action.astype(space.dtype)
+            return list(actions.tolist())
+        return list(actions.astype(space.dtype))
 
     @property
     def _maskable(self) -> bool:
         return isinstance(self.policy, MaskableActorCriticPolicy)
 
-    def _converted(self, observation: Any) -> Any:
+    def _converted(self, observations: Any) -> Any:
         if self.view == "history":
-            self.evidence.observe(observation)
-            return self.evidence.vectors()[0]
+            self.evidence.observe(observations)
+            return self.evidence.vectors()
         if self.view == "dict":
-            return {key: observation[key] for key in self.policy.observation_space}
+            return {key: observations[key] for key in self.policy.observation_space}
         if self.view == "plain":
-            return observation
-        parts = spaces.Dict([(key, self.plain[key]) for key in self.view])
-        return spaces.flatten(parts, observation)
+            return observations
+        return flatten(spaces.Dict([(key, self.plain[key]) for key in self.view]), observations)
 
     def _resize(self, task: Any) -> None:
         # Statistics belong to the items on which they were taken.

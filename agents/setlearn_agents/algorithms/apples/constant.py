@@ -1,9 +1,10 @@
 """The two policies that never learn."""
 
 from setlearn_agents.algorithms.apples.base import AppleAgent
+from setlearn_agents.core.lockstep import Constant
 
 
-class AlwaysOne(AppleAgent):
+class AlwaysOne(AppleAgent, Constant):
     """Accept every item."""
 
     deterministic = True
@@ -13,7 +14,7 @@ class AlwaysOne(AppleAgent):
         return True
 
 
-class AlwaysZero(AppleAgent):
+class AlwaysZero(AppleAgent, Constant):
     """Discard every item."""
 
     deterministic = True
