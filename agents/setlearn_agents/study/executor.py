@@ -1,20 +1,33 @@
 """Where each run of a study happens: in this process, in others, or on a cluster."""
 
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from functools import cache
+from typing import NamedTuple, TypeVar
 
 from setlearn_agents.study.cluster import on_cluster
 from setlearn_agents.study.packing import can_travel
 from setlearn_agents.study.plan import Job
+from setlearn_agents.study.play import failed, play
 from setlearn_agents.study.workers import (
-    RUN,
     Answers,
     Operation,
     Work,
     Worker,
+    asked_apart,
     in_processes,
-    refusal_apart,
 )
 from setlearn_gym import InputError
+
+T = TypeVar("T")
+
+
+class _Crash(NamedTuple):
+    """These seeds' process ended, or its result was lost."""
+
+    job: Job
+    seeds: Sequence[int]
+    error: str
 
 
 class Executor:
@@ -28,14 +41,35 @@ class Executor:
         self._can_travel = cache(can_travel)
         self._asker = Worker()
         self._here: set[Job] = set()
+        self._batch_sizes: dict[Job, int] = {}
 
     def refusal(self, job: Job) -> InputError | None:
-        if job.modules and self._travels(job):
-            return refusal_apart(self._asker, job)
-        self._here.add(job)
-        return job.refusal()
+        refusal = self._ask(Job.refusal, job, None)
+        if refusal is None:
+            self._batch_size(job)  # while its environment is at hand
+        return refusal
 
-    def run(self, runs: Work, operation: Operation = RUN) -> Answers:
+    def play(self, runs: Sequence[tuple[Job, int]]) -> Answers:
+        """Each run's result. An agent that can gets its seeds in batches."""
+        seeds: dict[Job, list[int]] = {}
+        for job, seed in runs:
+            seeds.setdefault(job, []).append(seed)
+        work: list[tuple[Job, Sequence[int]]] = []
+        for job, own in seeds.items():
+            size = self._batch_size(job) if len(own) > 1 else 1
+            work += [(job, own[at : at + size]) for at in range(0, len(own), size)]
+        while work:
+            with closing(self.run(work, Operation(play, _Crash))) as answers:
+                work = []
+                for answer in answers:
+                    if not isinstance(answer, _Crash):
+                        yield from answer
+                    elif len(answer.seeds) == 1:
+                        yield from failed(*answer)
+                    else:  # so that the seed which ends a process fails alone
+                        work += [(answer.job, [seed]) for seed in answer.seeds]
+
+    def run(self, runs: Work, operation: Operation) -> Answers:
         self._asker.close()
         sent = [run for run in runs if self._travels(run[0])]
         kept = [run for run in runs if not self._travels(run[0])]
@@ -55,6 +89,17 @@ class Executor:
         for spec in {spec for job in self._here for spec in (job.environment, job.agent)}:
             for key, value in spec.keys:
                 key.settle(value)
+
+    def _batch_size(self, job: Job) -> int:
+        if job not in self._batch_sizes:
+            self._batch_sizes[job] = self._ask(Job.batch_size, job, 1)
+        return self._batch_sizes[job]
+
+    def _ask(self, question: Callable[[Job], T], job: Job, default: T) -> T:
+        if job.modules and self._travels(job):
+            return asked_apart(self._asker, question, job, default)
+        self._here.add(job)
+        return question(job)
 
     def _travels(self, job: Job) -> bool:
         return self.away and self._can_travel(job.environment) and self._can_travel(job.agent)

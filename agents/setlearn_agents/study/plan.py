@@ -2,8 +2,8 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -13,6 +13,7 @@ from typing import Any
 from setlearn_agents.algorithms.determinism import ignores_seed
 from setlearn_agents.algorithms.registry import GUARDED
 from setlearn_agents.core.env_wrappers import Env, Wrapper, name_of, split_views, wrap
+from setlearn_agents.core.lockstep import batch_size, copies_of
 from setlearn_agents.core.witness import WITNESS_REVISION
 from setlearn_agents.study.agent_spec import AgentSpec
 from setlearn_agents.study.environment_spec import EnvironmentSpec
@@ -59,12 +60,28 @@ class Job:
         return self.wrapped(self.environment.made())
 
     def wrapped(self, env: Env) -> tuple[Env, list[str]]:
-        wrappers = self.environment.wrappers
-        skipped: list[Wrapper] = []
-        if self.agent.needs_plain_spaces:
-            wrappers, skipped = split_views(env, wrappers)
+        wrappers, skipped = self._wrappers_for(env)
         note = f"ran on the plain spaces, without {', '.join(map(name_of, skipped))}"
         return wrap(env, wrappers), [note] if skipped else []
+
+    def copies(self, count: int) -> list[Env]:
+        """So many environments to play side by side, each in its own wrappers."""
+        env = self.environment.made()
+        wrappers, _ = self._wrappers_for(env)
+        return [wrap(each, wrappers) for each in copies_of(env, count)]
+
+    def _wrappers_for(self, env: Env) -> tuple[Sequence[Wrapper], Sequence[Wrapper]]:
+        """Those that the agent plays in, and those that it skips."""
+        if self.agent.needs_plain_spaces:
+            return split_views(env, self.environment.wrappers)
+        return self.environment.wrappers, []
+
+    def batch_size(self) -> int:
+        """How many seeds to run together. After a crash it is 1, and the runs will show why."""
+        with warnings.catch_warnings(), suppress(Exception, SystemExit):
+            warnings.simplefilter("ignore")
+            return batch_size(self.environment.made(), self.agent.build())
+        return 1
 
     def is_exact(self) -> bool:
         """Whether its regret is the same for every seed. A user's code is not taken at its word."""

@@ -1,9 +1,10 @@
-"""One run, from a job and a seed to its result."""
+"""Runs, from a job and their seeds to their results."""
 
 import math
 import time
 import warnings
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from importlib import metadata
 from numbers import Integral
 from platform import python_version
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from setlearn_agents.algorithms import registry
+from setlearn_agents.core.lockstep import Lockstep
 from setlearn_agents.core.traits import Traits
 from setlearn_agents.study.plan import Job
 from setlearn_agents.study.printable import describe
@@ -32,8 +34,8 @@ def versions() -> dict[str, str]:
     return {"python": python_version()} | {name: d.version for name, d in found.items() if d}
 
 
-def failed(job: Job, seed: int, error: str, seconds: float = 0.0) -> Run:
-    return Run(job.pairing.key, seed, seconds, versions(), error)
+def failed(job: Job, seeds: Sequence[int], error: str, seconds: float = 0.0) -> list[Run]:
+    return [Run(job.pairing.key, seed, seconds, versions(), error) for seed in seeds]
 
 
 class MetricFault(NamedTuple):
@@ -43,51 +45,71 @@ class MetricFault(NamedTuple):
     message: str
 
 
-def play(job: Job, seed: int) -> Run | MetricFault:
-    """Whatever the agent raises becomes a failed result."""
+def play(job: Job, seeds: Sequence[int], note: str = "") -> Sequence[Run | MetricFault]:
+    """Several seeds are played together. Whatever the agent raises becomes a failed result."""
     start = time.perf_counter()
-    key = job.pairing.key
-    agent = job.agent
-    env: Any
     try:
-        with warnings.catch_warnings(record=True) as caught:
-            env, notes = job.made()
-            caught.clear()  # making it is not the agent's doing
-            warnings.simplefilter("always", UserWarning)
-            built = agent.build()
-            start = time.perf_counter()
-            episode = agent.play(built, env, seed)
-        seconds = time.perf_counter() - start
+        runs, episodes = _runs(job, seeds, note)
+    except (Exception, SystemExit) as error:
+        if len(seeds) == 1:
+            return failed(job, seeds, describe(error), time.perf_counter() - start)
+        note = f"some seeds ran one by one, since together they raised {describe(error)}"
+    else:
+        return [_with_metrics(job, *each) for each in zip(runs, episodes, strict=True)]
+    return [run for seed in seeds for run in play(job, [seed], note)]  # so that each fails alone
+
+
+def _runs(job: Job, seeds: Sequence[int], note: str) -> tuple[list[Run], list[Episode]]:
+    env: Any
+    with warnings.catch_warnings(record=True) as caught:
+        env, notes = job.made()
+        envs = job.copies(len(seeds)) if len(seeds) > 1 else []
+        caught.clear()  # making it is not the agent's doing
+        warnings.simplefilter("always", UserWarning)
+        built = job.agent.build()
+        start = time.perf_counter()
+        if envs:
+            episodes = Lockstep(envs, built, seeds).finish()
+        else:
+            episodes = [job.agent.play(built, env, seeds[0])]
+    seconds = (time.perf_counter() - start) / len(seeds)
+    steps = int(built.training_steps) if Traits(built).trained_beforehand else None
+    kind, notes = _kind(job, env.unwrapped.task, steps, notes)
+    notes += sorted({str(w.message) for w in caught if w.category is UserWarning})
+    notes += [note] if note else []
+    runs = []
+    for seed, episode in zip(seeds, episodes, strict=True):
         figures = _figures(built, env.unwrapped.game, episode)
         if job.environment.wrappers:  # no theorem covers a wrapped environment
             figures["bound"] = None
-        if Traits(built).trained_beforehand:
-            steps = int(built.training_steps)
-        else:
-            steps = None
-    except (Exception, SystemExit) as error:
-        return failed(job, seed, describe(error), time.perf_counter() - start)
+        figures["notes"] += notes
+        figures |= {"kind": kind, "training_steps": steps}
+        runs.append(Run(job.pairing.key, seed, seconds, versions(), **figures))
+    return runs, episodes
 
-    kind = records.ONLINE if steps is None else records.PRETRAINED
-    line_up = registry.line_up_of(env.unwrapped.task)
-    if agent.name in line_up.constants:
-        kind = records.CONSTANT
+
+def _kind(job: Job, task: Any, steps: int | None, notes: list[str]) -> tuple[str, list[str]]:
+    """The kind of agent, and the notes with any on its prior."""
+    agent = job.agent
+    line_up = registry.line_up_of(task)
     if agent.name in line_up.yardsticks({}):
-        kind = records.BAYES_OPTIMAL
         if agent.name not in line_up.yardsticks(job.environment.all_arguments):
-            figures["notes"].append(records.NO_PRIOR)
+            notes = [records.NO_PRIOR, *notes]
+        return records.BAYES_OPTIMAL, notes
     inner = agent.description.arguments.get("agent")
     if agent.name == registry.GUARDED and inner in line_up.yardsticks({}):
-        notes.append(f"it knows the prior, as {inner} does")
-    figures["notes"] += notes + sorted(
-        {str(w.message) for w in caught if w.category is UserWarning}
-    )
-    run = Run(key, seed, seconds, versions(), kind=kind, training_steps=steps, **figures)
+        notes = [*notes, f"it knows the prior, as {inner} does"]
+    if agent.name in line_up.constants:
+        return records.CONSTANT, notes
+    return records.ONLINE if steps is None else records.PRETRAINED, notes
+
+
+def _with_metrics(job: Job, run: Run, episode: Episode) -> Run | MetricFault:
     try:
         for metric in job.environment.metrics:
             run.metrics[metric.identity.text] = metric.of(episode)
     except InputError as error:
-        return MetricFault(run, f"{error}, for {agent.description.name} on seed {seed}")
+        return MetricFault(run, f"{error}, for {job.agent.description.name} on seed {run.seed}")
     return run
 
 
@@ -96,7 +118,7 @@ def _figures(agent: Any, game: Game, episode: Episode) -> dict[str, Any]:
     bound, notes = proven_bound(agent, game, episode)
     if getattr(game.task, "history", None) and Traits(agent).ignores_history:
         notes.append("does not learn from the history")
-    rounds = np.unique(np.linspace(1, len(episode.regret_curve), CURVE_POINTS).round().astype(int))
+    rounds = _kept_rounds(len(episode.regret_curve))
     return {
         "regret": episode.regret,
         "counts": {name: _number(count) for name, count in episode.counts.items()},
@@ -113,6 +135,11 @@ def _figures(agent: Any, game: Game, episode: Episode) -> dict[str, Any]:
         "notes": notes,
         "account": registry.line_up_of(game.task).account(game, agent, episode),
     }
+
+
+@lru_cache(maxsize=8)
+def _kept_rounds(length: int) -> Array:
+    return np.unique(np.linspace(1, length, CURVE_POINTS).round().astype(int))
 
 
 def _number(count: Any) -> float:

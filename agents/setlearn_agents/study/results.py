@@ -49,7 +49,7 @@ class Results:
             if run and job.runs_users_code:
                 samples.setdefault((run.key, run.attempt), (job, seed))
         changed = set()
-        with closing(executor.run(list(samples.values()))) as answers:
+        with closing(executor.play(list(samples.values()))) as answers:
             for answer in answers:
                 again = answer.run if isinstance(answer, MetricFault) else answer
                 stored = self.runs[again.key, again.seed]
@@ -70,7 +70,7 @@ class Results:
         if not runs:
             return
         total = len({(job.pairing.key, seed) for job, seed in wanted})
-        with closing(executor.run(runs)) as answers:
+        with closing(executor.play(runs)) as answers:
             progress(total - len(runs), total)
             for done, answer in enumerate(answers, total - len(runs) + 1):
                 if isinstance(answer, MetricFault):

@@ -10,18 +10,17 @@ from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing, suppress
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from joblib import cpu_count
 
 from setlearn_agents.study.packing import call_packed, pack
 from setlearn_agents.study.plan import Job
-from setlearn_agents.study.play import failed, play
 from setlearn_agents.study.printable import describe
-from setlearn_gym import InputError
 from setlearn_gym.checks import whole_number
 
-Work = Sequence[tuple[Job, Any]]  # each with its seed, or another operation's argument
+T = TypeVar("T")
+Work = Sequence[tuple[Job, Any]]  # each with its seeds, or another operation's argument
 Answers = Generator[Any, None, None]
 MAX_PROCESSES = 1024
 _START = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as w; w.serve()"
@@ -33,9 +32,6 @@ class Operation(NamedTuple):
 
     run: Callable[[Job, Any], Any]
     failed: Callable[[Job, Any, str], Any]
-
-
-RUN = Operation(play, failed)
 
 
 class WorkerError(RuntimeError):
@@ -157,15 +153,15 @@ def in_processes(runs: Work, processes: int, operation: Operation) -> Answers:
             yield operation.failed(*runs[index], str(error)) if error else answer.result()
 
 
-def refusal_apart(worker: Worker, job: Job) -> InputError | None:
-    """A job's refusal, asked in another process. If that ends, the job's runs will say so."""
-    job.made()  # a bad environment is no refusal of the agent's
-    worker.send(Job.refusal, job)
+def asked_apart(worker: Worker, question: Callable[[Job], T], job: Job, default: T) -> T:
+    """A question about a job, in another process. If that ends, the job's runs will say so."""
+    job.made()  # a bad environment is no fault of the agent's
+    worker.send(question, job)
     try:
-        refusal: InputError | None = worker.receive()
+        answer: T = worker.receive()
     except WorkerError:
-        return None
-    return refusal
+        return default
+    return answer
 
 
 def serve() -> None:
