@@ -3,7 +3,8 @@
 import copy
 import json
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -19,8 +20,9 @@ SURE = 10  # repeats without a difference, after which only a new record is trie
 # Where nothing is random, the mutations without a gain after which it starts anew, and stops.
 RESTART = 300
 STALL = 3_000
+GENERATIONS = 25  # at least, however many instances can be scored at once
 
-Score = Callable[[Instance, int], float]  # a seed's regret; NaN if the agent raised
+Score = Callable[[Sequence[tuple[Instance, int]]], Sequence[float]]  # NaN where the agent raised
 
 
 @dataclass(eq=False)
@@ -53,46 +55,58 @@ class _Search:
         self.plainest = Instance()
         self.since_record = self.since_gain = 0
 
-    def enter(self, instance: Instance) -> None:
-        self.since_record += 1
-        self.since_gain += 1
-        key = self.space.key(instance)
-        regrets = self.known.get(key)
-        if regrets is None:
+    def enter(self, instances: Sequence[Instance]) -> None:
+        candidates = []
+        new = []
+        for instance in instances:
+            self.since_record += 1
+            self.since_gain += 1
+            key = self.space.key(instance)
+            is_new = key not in self.known
             candidate = _Candidate(instance, self.known.setdefault(key, []))
-            self.test(candidate)
-        elif self.spread:  # one instance must not fill several places in the race
-            return
-        else:
-            candidate = _Candidate(instance, regrets)
-        if not candidate.regrets or math.isnan(candidate.mean):
-            return
+            if is_new:
+                new.append(candidate)
+            if is_new or not self.spread:  # one instance must not fill several places in the race
+                candidates.append(candidate)
+        self.test(new)
+        for candidate in candidates:
+            if not math.isnan(candidate.mean):
+                self._rank(candidate)
+
+    def _rank(self, candidate: _Candidate) -> None:
         if not self.leaders or candidate.mean > self.leaders[0].mean:
             self.since_gain = 0
         if candidate.mean > self.record[0]:
             self.since_record = 0
-        rank = (candidate.mean, -len(json.dumps(instance)))
+        rank = (candidate.mean, -len(json.dumps(candidate.instance)))
         if rank > self.record:
             self.record = rank
-            self.plainest = instance
+            self.plainest = candidate.instance
         self.leaders.insert(0, candidate)  # it wins ties, so that the search drifts over a plateau
         self.leaders = self.ranked(0)[:LEADERS]
 
-    def test(self, candidate: _Candidate) -> None:
-        self.left -= 1
-        regret = self.score(candidate.instance, int(self.rng.integers(2**31)))
-        count = len(candidate.regrets)
-        if count and not math.isnan(regret):
-            self.squares += (regret - candidate.mean) ** 2 * count / (count + 1)
-            self.repeats += 1
-        candidate.regrets.append(regret)
+    def test(self, candidates: Sequence[_Candidate]) -> None:
+        """One more episode on each."""
+        self.left -= len(candidates)
+        trials = [(each.instance, int(self.rng.integers(2**31))) for each in candidates]
+        for candidate, regret in zip(candidates, self.score(trials), strict=True):
+            count = len(candidate.regrets)
+            if count and not math.isnan(regret + candidate.mean):
+                self.squares += (regret - candidate.mean) ** 2 * count / (count + 1)
+                self.repeats += 1
+            candidate.regrets.append(regret)
 
-    def retest(self) -> None:
+    def retest(self, count: int) -> None:
+        """The leaders that could be the worst, in at most so many episodes."""
         best = self.ranked(1)[0]
-        if self.left and (self.spread or self.repeats < SURE or best.mean > self.checked_up_to):
-            self.checked_up_to = max(self.checked_up_to, best.mean)
-            self.test(best)
-            self.leaders = [each for each in self.leaders if not math.isnan(each.mean)]
+        if not (self.spread or self.repeats < SURE or best.mean > self.checked_up_to):
+            return
+        self.checked_up_to = max(self.checked_up_to, best.mean)
+        planned: Counter[_Candidate] = Counter()
+        for _ in range(min(count if self.spread else 1, self.left)):
+            planned[self.ranked(1, planned)[0]] += 1
+        self.test(list(planned.elements()))
+        self.leaders = [each for each in self.leaders if not math.isnan(each.mean)]
 
     @property
     def spread(self) -> float:
@@ -100,34 +114,48 @@ class _Search:
             return math.sqrt(self.squares / self.repeats)
         return 0.0
 
-    def ranked(self, errors: float) -> list[_Candidate]:
-        """By their mean regret plus so many standard errors."""
+    def ranked(self, errors: float, planned: Mapping[_Candidate, int] = {}) -> list[_Candidate]:
+        """By their mean regret plus so many standard errors, with any `planned` episodes."""
         bonus = errors * self.spread
-        return sorted(self.leaders, key=lambda one: -one.mean - bonus / len(one.regrets) ** 0.5)
+
+        def place(one: _Candidate) -> float:
+            return -one.mean - bonus / math.sqrt(len(one.regrets) + planned.get(one, 0))
+
+        return sorted(self.leaders, key=place)
 
 
 def search(
-    space: SearchSpace, score: Score, episodes: int, rng: np.random.Generator
+    space: SearchSpace, score: Score, episodes: int, rng: np.random.Generator, at_once: int = 1
 ) -> Instance | None:
-    """The worst instance within so many episodes; None if the agent raised on every one."""
+    """The worst instance within so many episodes; None if the agent raised on every one.
+
+    Up to `at_once` instances are made before any of them is scored.
+    """
     state = _Search(space, score, episodes, rng)
     battery = space.battery(rng)
-    for place in rng.permutation(len(battery)):
-        if state.left > (1 - BATTERY) * episodes or (state.left and not state.leaders):
-            state.enter(battery[place])
+    waiting = [battery[place] for place in rng.permutation(len(battery))]
+    while waiting and state.left:
+        share = math.ceil(state.left - (1 - BATTERY) * episodes)
+        if share <= 0 and state.leaders:
+            break
+        count = min(at_once, max(1, share))
+        state.enter(waiting[:count])
+        del waiting[:count]
 
+    width = max(1, min(at_once, episodes // GENERATIONS))
     while state.leaders and state.left > RACE * episodes * bool(state.spread):
-        parents = state.ranked(-1)
-        parent = parents[min(rng.geometric(0.3), len(parents)) - 1].instance
+        ranked = state.ranked(-1)
+        places = np.minimum(rng.geometric(0.3, min(width, state.left)), len(ranked)) - 1
+        parents = [ranked[place].instance for place in places]
         if not state.spread and state.repeats >= SURE:
             if state.record[0] >= space.ceiling or state.since_record > max(STALL, episodes / 2):
                 break
             if state.since_gain > RESTART:
                 state.leaders = []
-                parent = pick(battery, rng)
-        state.enter(space.mutate(copy.deepcopy(parent), rng))
-        state.leaders = state.leaders or parents
-        state.retest()
+                parents = [pick(battery, rng)] * len(parents)
+        state.enter([space.mutate(copy.deepcopy(parent), rng) for parent in parents])
+        state.leaders = state.leaders or ranked
+        state.retest(width)
 
     if not (state.spread and state.leaders):
         return state.plainest if state.record[0] > -math.inf else None
@@ -140,5 +168,5 @@ def race(
     instances: Sequence[Instance], score: Score, seeds: Sequence[int]
 ) -> tuple[int, list[float]]:
     """The place of the worst, and each one's mean regret on the same seeds."""
-    means = [float(np.mean([score(each, seed) for seed in seeds])) for each in instances]
+    means = [float(np.mean(score([(each, seed) for seed in seeds]))) for each in instances]
     return int(np.nan_to_num(means, nan=-np.inf).argmax()), means

@@ -59,15 +59,15 @@ class _Steps:
         online = Traits(self.agent).runs_own_loop
         self.episodes = job.environment.search.episodes or default_episodes(self.space, online)
         self.play: Callable[[Env, int], Any] = lambda *given: job.agent.play(self.agent, *given)
-        self.trials = Trials(self.space, self.make, self.agent)
+        self.trials = Trials(self.space, job.environment.make, self.agent, self.wrap)
 
-    def make(self, arguments: dict[str, Any]) -> Env:
-        return self.job.wrapped(self.job.environment.make(arguments))[0]
+    def wrap(self, env: Env) -> Env:
+        return self.job.wrapped(env)[0]
 
     def search(self) -> Piece:
         instance = self.trials.worst(self.episodes, np.random.default_rng(0))
         spy = _Spy(self.job.environment.make(self.space.arguments(instance)))
-        self.play(self.job.wrapped(spy)[0], 0)
+        self.play(self.wrap(spy), 0)
         error = self.trials.first_error
         return {
             "instance": instance,
@@ -86,7 +86,7 @@ class _Steps:
             remark = f"it raised an error on instance {means.index(None) + 1}: {describe(error)}"
             return {"row": asdict(WorstRow(means, remark=remark))}
         figures = self.trials.measure(finds[place], self.episodes, rng)
-        env: Any = self.make(self.space.arguments(finds[place]))
+        env: Any = self.wrap(self.job.environment.make(self.space.arguments(finds[place])))
         bound, _ = proven_bound(self.agent, env.unwrapped.game, self.play(env, 0))
         covered = not self.job.environment.wrappers
         return {"row": asdict(WorstRow.of(means, place, figures, bound if covered else None))}

@@ -146,7 +146,7 @@ class Contrary(AgentWrapper):
 def test_a_coin_that_is_overruled_leaves_the_mean_as_it_is():
     game = {"n_items": 1, "stream": ([0] * 8, [1] * 8)}
     env = gym.wrappers.TransformAction(gym.make(APPLES, **game), lambda action: 1 - action, None)
-    trials = Trials(space_of(env, game, True), None, Quarter())
+    trials = Trials(space_of(env, game, True), lambda given: env, Quarter())
     expected = [trials.regrets(env, seed).expected for seed in range(400)]
     assert np.mean(expected) == pytest.approx(2, abs=0.35)
     trials.agent = Contrary(Quarter())
@@ -212,14 +212,18 @@ class Line(SearchSpace):
 
 
 @pytest.mark.parametrize(("noise", "reach"), [(0, 0), (4, 1)])
-def test_the_search_climbs_through_noise_within_its_episodes(noise, reach):
+@pytest.mark.parametrize("at_once", [1, 40])
+def test_the_search_climbs_through_noise_within_its_episodes(noise, reach, at_once):
     calls = []
 
-    def score(instance, seed):
-        calls.append(seed)
-        return -abs(instance["x"] - 77) + noise * np.random.default_rng(seed).normal()
+    def score(trials):
+        calls.extend(trials)
+        return [
+            -abs(instance["x"] - 77) + noise * np.random.default_rng(seed).normal()
+            for instance, seed in trials
+        ]
 
-    found = search(Line(None, {}, True), score, 1500, np.random.default_rng(0))
+    found = search(Line(None, {}, True), score, 1500, np.random.default_rng(0), at_once)
     assert abs(found["x"] - 77) <= reach
     assert len(calls) <= 1500
 
