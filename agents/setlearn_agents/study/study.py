@@ -15,7 +15,7 @@ from setlearn_agents.output.files import check_outputs, write_atomically
 from setlearn_agents.output.sheets import csv_bytes
 from setlearn_agents.output.text import plain, text_table
 from setlearn_agents.study.report.costs import cost_report
-from setlearn_agents.study.report.latex import MARK, latex_table
+from setlearn_agents.study.report.latex import MARK, latex_grid, latex_table
 from setlearn_agents.study.report.rows import Runs
 from setlearn_agents.study.report.summary import Section
 from setlearn_agents.study.report.sweeps import find_sweeps
@@ -275,14 +275,23 @@ class Study:
             names = [choice("environment", environment, by_name)]
         return plot(self.sections, [by_name[name] for name in names], ax)
 
-    def to_latex(self) -> str:
+    def to_latex(self, layout: str = "list") -> str:
         """The results as a LaTeX table.
 
+        Args:
+            layout: "list" gives each environment a block of rows, with the agents' mean regrets,
+                paired differences, worst cases, metrics and bounds. "grid" lays out agents against
+                environments, with the mean regrets and any worst cases.
+
         Returns:
-            A `tabular` of the mean regrets, paired differences, worst cases, metrics and bounds,
-            with a statistically significant winner in bold. It needs no package, and uses the
-            rules of `booktabs` if that is loaded.
+            A `tabular`, with a statistically significant winner in bold. It needs no package, and
+            uses the rules of `booktabs` if that is loaded.
+
+        Raises:
+            InputError: If `layout` is neither of those.
         """
+        if choice("layout", layout, ("list", "grid")) == "grid":
+            return latex_grid(self.sections)
         return latex_table(self.sections)
 
     @property

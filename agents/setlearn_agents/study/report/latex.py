@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import partial
 
 from setlearn_agents.output.figures import Estimate, Figures
 from setlearn_agents.output.text import plain
@@ -9,6 +10,7 @@ from setlearn_agents.study.report.maths import pieces
 from setlearn_agents.study.report.rows import Runs
 from setlearn_agents.study.report.summary import Section
 from setlearn_agents.study.report.verdict import Verdict
+from setlearn_agents.study.store.records import Description
 from setlearn_gym.checks import counted
 
 MARK = "% From setlearn-gym."
@@ -45,14 +47,8 @@ def latex_table(sections: list[Section]) -> str:
     titles = dict.fromkeys(["Agent", "Regret", *(title for cells in every for title in cells)])
     header = [title for title in titles if not every or any(cells.get(title) for cells in every)]
 
-    def across(text: str) -> str:
-        return rf"\multicolumn{{{len(header)}}}{{@{{}}l@{{}}}}{{{text}}} \\"
-
-    lines = [
-        rf"\begin{{tabular}}{{@{{}}l{'r' * len(header[1:])}@{{}}}}",
-        r"\toprule",
-        _line(header),
-    ]
+    across = partial(_across, len(header))
+    lines = []
     for section, table in zip(sections, tables, strict=True):
         lines.append(r"\midrule")
         if len(sections) > 1:
@@ -62,12 +58,63 @@ def latex_table(sections: list[Section]) -> str:
             across(rf"\footnotesize {escape(agent.name)} failed in {counted(len(runs), 'run')}")
             for agent, runs in section.failures
         ]
-    lines.append(r"\bottomrule")
+    return _tabular(header, lines, sections, "Worst found" in header)
+
+
+def latex_grid(sections: list[Section]) -> str:
+    """A row for each agent, and a column for each environment and for its worst found."""
+    families = {section.environment.family for section in sections}
+    columns: list[tuple[str, dict[str, str]]] = []
+    for section in sections:
+        title = _task(section.environment, len(families) == 1)
+        table = _table(section)
+        columns.append((_stacked(title), {cells["Agent"]: cells["Regret"] for cells in table}))
+        if section.worst:
+            found = {cells["Agent"]: cells["Worst found"] for cells in table}
+            columns.append((_stacked([*title, "worst found"]), found))
+    agents = dict.fromkeys(agent for _, cells in columns for agent in cells)
+    lines = [r"\midrule"]
+    lines += [_line([agent, *(cells.get(agent, "") for _, cells in columns)]) for agent in agents]
+    for section in sections:
+        for agent, runs in section.failures:
+            failures = counted(len(runs), "run")
+            said = f"{agent.name} failed in {failures} of {section.environment.name}"
+            lines.append(_across(1 + len(columns), rf"\footnotesize {escape(said)}"))
+    header = ["Agent", *(title for title, _ in columns)]
+    return _tabular(header, lines, sections, any(section.worst for section in sections))
+
+
+def _tabular(header: list[str], body: list[str], sections: list[Section], has_worst: bool) -> str:
+    notes = []
     if any(row.is_pretrained for section in sections for row in section.rows):
-        lines.append(across(r"\footnotesize $^\dagger$Trained beforehand."))
-    if "Worst found" in header:
-        lines.append(across(r"\footnotesize The worst found is a lower bound on the worst case."))
+        notes.append(r"$^\dagger$Trained beforehand.")
+    if has_worst:
+        notes.append("The worst found is a lower bound on the worst case.")
+    lines = [
+        rf"\begin{{tabular}}{{@{{}}l{'r' * len(header[1:])}@{{}}}}",
+        r"\toprule",
+        _line(header),
+        *body,
+        r"\bottomrule",
+        *(_across(len(header), rf"\footnotesize {note}") for note in notes),
+    ]
     return "\n".join([*_OPENING, *lines, r"\end{tabular}", ""])
+
+
+def _across(columns: int, text: str) -> str:
+    return rf"\multicolumn{{{columns}}}{{@{{}}l@{{}}}}{{{text}}} \\"
+
+
+def _task(environment: Description, alone: bool) -> list[str]:
+    """The lines of its heading. Where all are of one family, the swept values say enough."""
+    swept = [f"{key}={value}" for key, value in environment.swept.items()]
+    return swept if alone and swept else [environment.family, *swept]
+
+
+def _stacked(lines: list[str]) -> str:
+    if len(lines) == 1:
+        return escape(lines[0])
+    return r"\shortstack[r]{" + r"\\".join(map(escape, lines)) + "}"
 
 
 def _table(section: Section) -> list[dict[str, str]]:

@@ -174,3 +174,18 @@ def test_the_answer_of_several_environments_counts_only_significant_wins():
 def test_the_latex_table_marks_a_winner_only_if_its_lead_is_significant():
     assert r"a & $\mathbf{0.00}" in latex_table([verdict(a=[0] * 3, b=[1, 1.1, 1.2]).section])
     assert r"\mathbf" not in latex_table([verdict(a=[0, 0], b=[0, 1]).section])
+
+
+def test_a_grid_lays_out_agents_against_tasks():
+    """On one good item, or one bad one, a constant policy is right or wrong in every round."""
+    game = {"n_items": 3, "horizon": 4, "sweep": {"target": [[], [0, 1, 2]]}}
+    study = compare(APPLES, {"a_1": "always-1"}, 2, worst="realizable", worst_episodes=9, **game)
+    rows = [line.removesuffix(r" \\").split(" & ") for line in study.to_latex("grid").splitlines()]
+    header, *body = (row for row in rows if len(row) == 5)
+    assert header[1:3] == ["target={[}]", r"\shortstack[r]{target={[}]\\worst found}"]
+    assert body == [
+        ["always-0", "$0.00$", "$0.00$", "$4.00$", "$4.00$"],
+        [r"a\_1", "$4.00$", "$4.00$", "$0.00$", "$0.00$"],
+    ]
+    with pytest.raises(InputError, match="layout must be one of list, grid"):
+        study.to_latex("wide")
