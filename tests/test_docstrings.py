@@ -27,6 +27,7 @@ MODULES = [
     "setlearn_gym.wrappers.vector",
     "setlearn_agents",
     "setlearn_agents.claims",
+    "setlearn_agents.datasets",
     "setlearn_agents.evaluation",
     "setlearn_agents.instances",
     "setlearn_agents.rl",

@@ -53,6 +53,7 @@ from setlearn_agents.core.policy_agent import PolicyAgent
 from setlearn_agents.core.search_space import SearchSpace
 
 if TYPE_CHECKING:
+    from setlearn_agents.datasets import rollouts
     from setlearn_agents.evaluation import evaluate
     from setlearn_agents.instances import find_worst, minimax, minimax_bounds
     from setlearn_agents.screener import Screener
@@ -120,11 +121,19 @@ __all__ = [
     "make_agent",
     "minimax",
     "minimax_bounds",
+    "rollouts",
     "run_episode",
 ]
 # These bring pandas, SciPy or the searches, which an agent does not need.
-_LAZY = {"compare": "study", "evaluate": "evaluation", "Screener": "screener"}
-_LAZY |= dict.fromkeys(("find_worst", "minimax", "minimax_bounds"), "instances")
+_LAZY = {
+    "Screener": "screener",
+    "compare": "study",
+    "evaluate": "evaluation",
+    "find_worst": "instances",
+    "minimax": "instances",
+    "minimax_bounds": "instances",
+    "rollouts": "datasets",
+}
 
 migrations.install()
 

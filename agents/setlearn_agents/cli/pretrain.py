@@ -7,7 +7,8 @@ from typing import Annotated
 from typer import Option
 
 from setlearn_agents.cli import options
-from setlearn_agents.cli.output import progress_bar, say
+from setlearn_agents.cli.output import say
+from setlearn_agents.output.progress import progress_bar
 from setlearn_gym import SETS
 
 

@@ -7,7 +7,8 @@ import typer
 from typer import Argument, Option
 
 from setlearn_agents.cli import options
-from setlearn_agents.cli.output import progress_bar, say, show_table
+from setlearn_agents.cli.output import say, show_table
+from setlearn_agents.output.progress import progress_bar
 
 
 def reproduce(

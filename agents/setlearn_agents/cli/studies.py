@@ -8,7 +8,8 @@ import typer
 from typer import Argument, Option
 
 from setlearn_agents.cli import options
-from setlearn_agents.cli.output import progress_bar, say, show_table
+from setlearn_agents.cli.output import say, show_table
+from setlearn_agents.output.progress import progress_bar
 from setlearn_gym import InputError
 from setlearn_gym.checks import comma_list, counted
 

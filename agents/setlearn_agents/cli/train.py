@@ -9,8 +9,9 @@ import typer
 from typer import Option
 
 from setlearn_agents.cli import options
-from setlearn_agents.cli.output import progress_bar, say
+from setlearn_agents.cli.output import say
 from setlearn_agents.cli.studies import execute
+from setlearn_agents.output.progress import progress_bar
 from setlearn_gym.checks import whole_number
 
 if TYPE_CHECKING:

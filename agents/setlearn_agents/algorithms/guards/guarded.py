@@ -19,6 +19,7 @@ from setlearn_agents.core.env_wrappers import Env, Remembering
 from setlearn_gym import APPLES, SETS, InputError
 from setlearn_gym.checks import bits, flag
 from setlearn_gym.core.single import Step
+from setlearn_gym.wrappers.tape import copied
 
 GUARDED_PROBLEMS = (SETS, APPLES)
 
@@ -182,7 +183,8 @@ class Guarded(AgentWrapper):
         return self.guard.bound()
 
     def _for_agent(self, observation: Any) -> Any:
-        return observation if self._gated else _copied(observation)
+        """The agent gets a copy, so that nothing it does to that misleads the guard."""
+        return observation if self._gated else copied(observation)
 
     def _review(self, observation: Any, proposal: Any) -> Any:
         if self.guard.listens:
@@ -202,7 +204,7 @@ class _Gate(Remembering):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         observation, info = super().reset(seed=seed, options=options)
-        return _copied(observation), info
+        return copied(observation), info
 
     def step(self, action: Any) -> Step:
         guarded = self._guarded
@@ -211,12 +213,4 @@ class _Gate(Remembering):
             override_beneath(guarded.agent, played)
         observation, reward, terminated, truncated, info = super().step(played)
         guarded.guard.learn(observation, reward)
-        return _copied(observation), reward, terminated, truncated, info
-
-
-def _copied(observation: dict[str, Any]) -> dict[str, Any]:
-    """The agent gets its own observation, so that nothing it does to that misleads the guard."""
-    return {
-        key: value.copy() if isinstance(value, np.ndarray) else value
-        for key, value in observation.items()
-    }
+        return copied(observation), reward, terminated, truncated, info
