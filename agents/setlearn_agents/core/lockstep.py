@@ -51,7 +51,15 @@ class Constant(Batched):
     _observes = False
 
     def _begin_batch(self, envs: Sequence[Env], seeds: Sequence[int], observation: Any) -> None:
-        self._actions = [self.act(observation)] * len(envs)  # type: ignore[attr-defined]
+        agent: Any = self
+        action = agent.act(observation)
+        self._actions = []
+        for env in envs:
+            task = single_env(env, "run_episode").task
+            if task is not agent.task:  # as where a search changes what is available
+                agent.reset(task, 0)
+                action = agent.act(observation)
+            self._actions.append(action)
 
     def _act_batch(self, observations: Any) -> Sequence[Any]:
         return self._actions
@@ -112,7 +120,7 @@ def _is_bare(env: Env) -> bool:
 
 
 class Lockstep:
-    """Episodes in play. The environments differ at most in their truths, and have one task.
+    """Episodes in play. The environments have the same spaces and the same horizon.
 
     An episode that ends early keeps its last observation in the batch, so that a recurrent state
     keeps its rows.

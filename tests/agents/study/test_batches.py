@@ -84,6 +84,12 @@ def test_so_does_a_model(env_id, algorithm, policy, wrappers):
     check_runs(env_id, ModelAgent(model), **SMALL)
 
 
+def test_a_constant_follows_each_environments_own_task():
+    envs = [gym.make(SETS, target=[item], available=[item], **SMALL) for item in (0, 1)]
+    episodes = lockstep.Lockstep(envs, make_agent("everything"), [0, 0]).finish()
+    assert [episode.regret for episode in episodes] == [0, 0]
+
+
 def counting(sizes):
     def policy(observations, state):
         sizes.append(len(observations["item"]))
