@@ -30,7 +30,7 @@ docs: .venv/installed
 bench: .venv/installed
 	$(BIN)/pip install --quiet -e ".[bench]"
 	for name in inputs publish learners worst intervals training pretraining steps scale dimensions vowpal \
-			lending screening old_rule evaluation text large_table extensions studies; do \
+			lending screening old_rule evaluation text large_table extensions studies batches; do \
 		echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit 1; done
 
 # torch goes first, so that Stable-Baselines3 does not pick another. A CPU build in .venv is kept.
