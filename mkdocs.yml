@@ -48,6 +48,8 @@ nav:
       - For researchers:
           - docs/guides/benchmark-an-agent.md
           - docs/guides/find-a-worst-case.md
+          - docs/guides/write-a-randomized-learner.md
+          - docs/guides/distil-a-teacher.md
           - docs/guides/make-a-table.md
           - docs/guides/cleanrl-and-torchrl.md
           - docs/own-problem.md

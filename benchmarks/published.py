@@ -1,10 +1,16 @@
 """The tables that publish.py writes, each as lines of cells. They also report their targets."""
 
+import sys
+import time
+from functools import cache
+
 import numpy as np
+import torch
 from scipy.stats import gmean
 
-from cells import cell, mean_cell, study
-from harness import report
+from cells import Results, cell, mean_cell, study
+from harness import ROOT, report
+from setlearn_agents.output.figures import figure
 from setlearn_agents.study.report.statistics import estimate
 from tables import HELD_OUT, SEEN, SIX
 
@@ -50,21 +56,26 @@ def _short(rows):
 
 def headline():
     found = study("headline")
-    titles = {"itemwise": "PPO, trained beforehand"}
-    lines = [["Regret at T = 50", "Agent", "Realizable", "Noisy", "Worst found", "Proved bound"]]
+    titles = {"itemwise": "PPO, trained beforehand", "shielded": "that PPO, in the coin shield"}
+    columns = ["Realizable", "Noisy", "Worst found, realizable", "Worst found", "Proved bound"]
+    lines = [["Regret at T = 50", "Agent", *columns]]
     for problem, agents in (
-        ("apples", ("version-space", "exp4at", "itemwise", "auto")),
+        ("apples", ("version-space", "exp4at", "itemwise", "shielded", "auto")),
         ("sets", ("min-consistent", "april", "itemwise", "auto")),
     ):
         plain, noisy = found[problem], found[f"noisy {problem}"]
+        realizable = found[f"realizable {problem}"]
         for place, agent in enumerate(agents):
-            figures = [cell(plain.mean(agent)), cell(noisy.mean(agent)), cell(plain.worst(agent))]
+            means = [cell(each.mean(agent)) for each in (plain, noisy)]
+            finds = [cell(each.worst(agent)) for each in (realizable, plain)]
             bound = plain.rows[agent].bound
             proved = "" if bound is None else f"{bound:.3g}"
             if bound is not None and noisy.rows[agent].bound is None:
                 proved += " if realizable"
             first = "" if place else problem.capitalize()
-            lines.append([first, titles.get(agent, f"`{agent}`"), *figures, proved])
+            lines.append([first, titles.get(agent, f"`{agent}`"), *means, *finds, proved])
+        if bracket := realizable.section.worst.bracket:
+            lines.append(["", "the best possible", "", "", figure.outwards(*bracket), "", ""])
     return lines
 
 
@@ -101,6 +112,9 @@ def short():
         guarded = f"guarded {agent}"
         report(f"{guarded}: over its own", apples.difference(guarded, agent).mean, at_most=0.1)
         report(f"{guarded}: worst found", apples.worst(guarded).mean, at_most=11)
+        shielded = f"shielded {agent}"
+        report(f"{shielded}: over its own", apples.difference(shielded, agent).mean, at_most=0.15)
+        report(f"{shielded}: worst found, low end", apples.worst(shielded).low, at_most=8.93)
     for results in (apples, sets):
         ratio = results.mean("itemwise").mean / results.mean("bayes").mean
         report("itemwise / bayes", ratio, at_most=1.1)
@@ -108,11 +122,13 @@ def short():
         [
             ("`bayes`", "bayes"),
             ("`bayes`, guarded", "guarded bayes"),
+            ("`bayes`, in the coin shield", "shielded bayes"),
             ("`version-space`; `min-consistent`", "version-space", "min-consistent"),
             ("`exp4at`; `april`", "exp4at", "april"),
             ("`ppo`, online", "ppo"),
             ("`itemwise`", "itemwise"),
             ("`itemwise`, guarded", "guarded itemwise"),
+            ("`itemwise`, in the coin shield", "shielded itemwise"),
             ("`always-1`; `everything`", "always-1", "everything"),
         ]
     )
@@ -120,8 +136,8 @@ def short():
 
 def searched():
     apples, trainings = study("short")["apples"], [f"searched {seed}" for seed in range(3)]
-    for what, figure, most in (("mean", apples.mean, 2.3), ("worst found", apples.worst, 16)):
-        median = np.median([figure(agent).mean for agent in trainings])
+    for what, measure, most in (("mean", apples.mean, 2.3), ("worst found", apples.worst, 16)):
+        median = np.median([measure(agent).mean for agent in trainings])
         report(f"trained against the search: the median {what}", median, at_most=most)
     rows = {f"against the search, seed {seed}": agent for seed, agent in enumerate(trainings)}
     rows |= {"the mean of those three": "searched", "on random streams, three seeds": "itemwise"}
@@ -303,3 +319,47 @@ def lending():
         ),
         ["the best fixed rule on one column", *(f"{each.best_score:,.0f}" for each in found)],
     ]
+
+
+@cache
+def _students():
+    sys.path.append(str(ROOT / "examples"))
+    import distillation
+
+    torch.set_num_threads(1)
+    students = {}
+    for name, (teacher, tasks) in distillation.LESSONS.items():
+        start = time.process_time()
+        students[name] = distillation.distil(teacher, tasks, 20_000, 3000)
+        minutes = (time.process_time() - start) / 60
+        report(f"{name}: minutes of recording and training", minutes, at_most=3)
+    return distillation, students
+
+
+def distilled():
+    example, students = _students()
+    own = [Results(each.sections[0]) for each in example.in_distribution(students, 1000)]
+    report("the student of bayes", own[0].mean("bayes student").mean, at_most=2.35)
+    worst = Results(example.worst_cases(students, 1000, 2000).sections[0])
+    columns = ["On its tasks", "Its teacher there", "The difference", "Worst found on thresholds"]
+    lines = [["Student", *columns, "In the coin shield: mean", "and worst found"]]
+    for results, (name, (teacher, _)) in zip(own, example.LESSONS.items(), strict=True):
+        shielded = f"{name}, shielded"
+        figures = [results.mean(name), results.mean(teacher), results.difference(name, teacher)]
+        figures += [worst.worst(name), worst.mean(shielded), worst.worst(shielded)]
+        lines.append([f"of `{teacher}`", *map(cell, figures)])
+    return lines
+
+
+def shifted():
+    example, students = _students()
+    agents = [*students, "posterior", "version-space"]
+    titles = ["Student of `bayes`", "Student of `posterior`", "`posterior`", "`version-space`"]
+    lines = [["Class", "Noise", *titles, "The better constant"]]
+    for section in example.out_of_distribution(students, 1000).sections:
+        results = Results(section)
+        name, noise = section.environment.swept.values()
+        constant = min(("always-0", "always-1"), key=results.mean)
+        cells = [mean_cell(results, agent) for agent in (*agents, constant)]
+        lines.append([f"`{name}`", f"{noise:g}", *cells])
+    return lines

@@ -18,6 +18,13 @@ PROMISED = {
         r"(?s)\ntheory .*\n(REINFORCE|TorchRL).*\n(REINFORCE|TorchRL).*\nalways-"
     ],
     "compare-on-your-table": [r"(?i)money lost", r"\nmine "],
+    "distil-a-teacher": [
+        r"\(1000, 50, 19\) \(1000, 50\)",
+        r"intervals, noise=0\) +18\.93 +31\.07 +\S+ +(1[4-9]|2\d)\.",
+        r"thresholds, noise=0\) +22\.03 +27\.97 +([5-9]|1\d)\.\d+ +[2-4]\.",
+        r"worst found [2-5]\d:",
+        r"shielded \* +(\d|1[0-2])\.\d+ .* 8\.93",
+    ],
     "find-a-worst-case": [r"^30\.0 ", r"\n0 30\n7\.0\n7\.0\n"],
     "make-a-table": [r"significant"],
     "run-a-screener": [r"accepted: 80"],
