@@ -43,12 +43,19 @@ def study(env_id, model, seeds):
     compare(env_id, {"model": ModelAgent(model)}, seeds, **GAME)
 
 
+def ten_times(job, seeds):
+    """A single short run can fall between two of Python's full garbage collections."""
+    for _ in range(10):
+        job(seeds // 10)
+
+
 def studies():
     for env_id, most in ((APPLES, 35), (SETS, None)):
         model = trained(env_id)
         played = partial(study, env_id, model)
-        jobs = {"bare": (partial(bare_loop, env_id, model), 1000)}
-        rate = rates(jobs | {"few": (played, 1000), "many": (played, 10_000)}, repeats=3)
+        bare = partial(ten_times, partial(bare_loop, env_id, model))
+        jobs = {"bare": bare, "few": partial(ten_times, played), "many": played}
+        rate = rates({what: (job, 10_000) for what, job in jobs.items()}, repeats=3)
         ratio = rate["bare"] / rate["few"]
         report(f"{env_id}: compare of 1,000 seeds / a bare loop", ratio, at_most=most)
         report("10,000 seeds / 1,000", 10 * rate["few"] / rate["many"], at_most=11)
