@@ -136,7 +136,7 @@ def expected_loss():
 
 
 def slopes():
-    game = {"hypotheses": "singletons", "n_items": 1024, "sweep": {"horizon": [64, 256, 1024]}}
+    game = {"hypotheses": "singletons", "n_items": 512, "sweep": {"horizon": [32, 128, 512]}}
     agents = ["conversion", "version-space"]
     study = compare(APPLES, agents, 20, worst="realizable", worst_episodes=200, jobs=2, **game)
     found = study.slopes.set_index("agent")

@@ -14,6 +14,7 @@ from setlearn_agents.instances.find import space_of
 from setlearn_agents.instances.search import search
 from setlearn_agents.instances.trials import Trials
 from setlearn_gym import APPLES, GRAPHS, SETS, InputError, make_class
+from setlearn_gym.dimensions.trees import TreeSearch
 
 TABLE = small_table(40)
 GAMES = [
@@ -263,3 +264,11 @@ def test_what_cannot_be_searched_is_named(env_id, agent, arguments, cause):
 def test_an_agent_that_always_raises_shows_its_own_error():
     with pytest.raises(ZeroDivisionError):
         find_worst(APPLES, Broken(), horizon=3)
+
+
+def test_the_instances_of_a_search_share_the_dimensions_of_their_class(monkeypatch):
+    made, make = [], TreeSearch.__init__
+    monkeypatch.setattr(TreeSearch, "__init__", lambda *given: made.append(make(*given)))
+    rows = np.random.default_rng(7).random((9, 7)) < 0.5
+    find_worst(APPLES, make_agent("conversion", width=2), hypotheses=rows, horizon=9, episodes=30)
+    assert len(made) == 1

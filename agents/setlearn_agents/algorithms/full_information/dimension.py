@@ -1,6 +1,7 @@
 """The dimension of a version space: exact where that is within reach, and by counting if not."""
 
 from collections import deque
+from functools import lru_cache
 
 from setlearn_gym import HypothesisClass
 from setlearn_gym.dimensions import BUDGET, BudgetError
@@ -55,14 +56,21 @@ class Dimensions:
             return None
         if exact is False:
             return None
-        search = TreeSearch(self.spaces.columns)
-        try:
-            search.dimension(self.spaces.everyone, width, BUDGET if exact else _TRIAL_BUDGET)
-        except BudgetError:
-            if exact:
-                raise
-            return None
-        return search
+        return _searched(tuple(self.spaces.columns), self.spaces.everyone, width, bool(exact))
+
+
+@lru_cache(maxsize=32)  # a search for a worst case makes the class anew for each instance
+def _searched(
+    columns: tuple[int, ...], everyone: int, width: int | None, exact: bool
+) -> TreeSearch | None:
+    search = TreeSearch(list(columns))
+    try:
+        search.dimension(everyone, width, BUDGET if exact else _TRIAL_BUDGET)
+    except BudgetError:
+        if exact:
+            raise
+        return None
+    return search
 
 
 _recent: deque[Dimensions] = deque(maxlen=4)
