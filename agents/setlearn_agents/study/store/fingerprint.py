@@ -1,7 +1,6 @@
 """A hash of an object's data and of the code that it would run, the same in every process."""
 
 import hashlib
-import inspect
 import io
 import re
 import sys
@@ -9,7 +8,7 @@ import threading
 import types
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +27,8 @@ _INERT = (
     types.GetSetDescriptorType,
     types.MemberDescriptorType,
 )
+# Any other wrapper can hold more than its function, as a bound method holds its object.
+_STATELESS_WRAPPERS = (staticmethod, classmethod, type(cache(len)), type(np.sum))
 _BOOKKEEPING = {"__annotations__", "__firstlineno__", "__module__", "__slotnames__", "_abc_impl"}
 # Plain `__annotations__` outside a definition is in the keys of stored runs, so it has to stay.
 _DEFERRED = re.compile(r"__annotat(?!ions__)\w*__")
@@ -83,12 +84,13 @@ class Fingerprint:
             return self._definition(value)
         if kind is cached_property:
             return (value.func,)
-        if inspect.isroutine(value) and hasattr(value, "__wrapped__"):  # such as under lru_cache
+        if kind in _STATELESS_WRAPPERS:
             return (value.__wrapped__,)
         reducer = cloudpickle.Pickler.dispatch_table.get(kind)
         reduced = reducer(value) if reducer else value.__reduce_ex__(4)
         if isinstance(reduced, str):  # a global's name
-            return getattr(value, "__module__", None), reduced
+            wrapped = [value.__wrapped__] if hasattr(value, "__wrapped__") else []
+            return getattr(value, "__module__", None), reduced, *wrapped
         return (list(part) if isinstance(part, Iterator) else part for part in reduced)
 
     def _definition(self, value: Any) -> Iterator[object]:

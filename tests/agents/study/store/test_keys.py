@@ -1,5 +1,6 @@
 """With `reuse`, a stored run is served exactly when the code and weights are the same."""
 
+import functools
 import importlib
 import os
 import pickle
@@ -9,6 +10,8 @@ from pathlib import Path
 
 import gymnasium as gym
 import pytest
+import torch
+from gymnasium.wrappers import TransformObservation
 
 from processes import stored
 from setlearn_agents import EXP4AT, AppleAgent, FunctionAgent, compare
@@ -265,3 +268,47 @@ def test_fresh_plays_every_run_again(setlearn):
     assert found[1] == found[2]
     compare(APPLES, ["exp4at"], 1, out="out", fresh=True)
     assert not found[2].items() & stamps().items()
+
+
+class Network:
+    def __init__(self, accept):
+        self.accept = accept
+
+    @torch.no_grad()
+    def decorated(self, observation):
+        return self.accept
+
+    @functools.cache  # noqa: B019
+    def cached(self, observation):
+        return self.accept
+
+
+class Decorator:
+    """With `__get__`, `inspect` takes it for a routine."""
+
+    def __init__(self, function, accept):
+        functools.update_wrapper(self, function)
+        self.accept = accept
+
+    def __get__(self, instance, owner):
+        return self
+
+    def __call__(self, observation):
+        return self.accept
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        lambda accept: Network(accept).decorated,
+        lambda accept: Network(accept).cached,
+        lambda accept: Decorator(unload, accept),
+    ],
+)
+def test_two_policies_that_wrap_one_function_have_their_own_runs(policy):
+    wrappers = [
+        functools.partial(TransformObservation, func=lambda seen: 0, observation_space=None)
+    ]
+    agents = {str(accept): FunctionAgent(policy(accept), wrappers=wrappers) for accept in (0, 1)}
+    summary = compare(APPLES, agents, 2, target=[], horizon=3).summary.set_index("agent")
+    assert summary.loc[["0", "1"], "regret"].tolist() == [0, 3]
