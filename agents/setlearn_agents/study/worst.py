@@ -73,7 +73,11 @@ def _mean_of(trainings: list[WorstRow]) -> WorstRow:
         return trainings[0]
     regrets, half_widths = np.transpose([row.estimate or () for row in trainings])
     mean = float(regrets.mean())
-    combined = math.hypot(np.nan_to_num(half_width(regrets)), half_widths.mean())
+    between = half_width(regrets)
+    if math.isnan(between):
+        combined = float(half_widths.mean())
+    else:  # it is an interval even if each training's seeds all agree
+        combined = math.hypot(between, np.nan_to_num(half_widths).mean())
     bounds: list[Any] = [row.bound for row in trainings]
     means = np.array([row.means for row in trainings], dtype=float).mean(axis=0).tolist()
     bound = None if None in bounds else max(bounds)

@@ -21,9 +21,10 @@ from setlearn_agents import (
     compare,
 )
 from setlearn_agents.core.search_space import panel
-from setlearn_agents.study import open_study, read_study_file, run_study, worst_steps
+from setlearn_agents.study import open_study, read_study_file, run_study, worst, worst_steps
 from setlearn_agents.study.report.paper import regret_pdf
 from setlearn_agents.study.report.worst_page import _panel
+from setlearn_agents.study.store.finds import WorstRow
 from setlearn_gym import APPLES, GRAPHS, SETS, InputError, make_class
 from setlearn_gym.envs import AppleTastingEnv
 
@@ -263,3 +264,13 @@ def test_a_sweep_has_the_slopes_of_the_worst_found(tmp_path):
     assert b"/Count 4" in pdf  # two horizons, the mean and the worst
     assert pdf.rstrip().endswith(b"%%EOF")
     assert "worst_case_slope" not in compare(APPLES, agents, 2, **game).slopes
+
+
+@pytest.mark.parametrize(
+    ("regrets", "within", "expected"),
+    [((1, 2, 3), np.nan, 4.3027 / 3**0.5), ((2, 2), 0.5, 0.5), ((2, 2), np.nan, np.nan)],
+)
+def test_trainings_that_differ_give_their_worst_case_an_interval(regrets, within, expected):
+    """Student's quantile with two degrees of freedom is 4.3027."""
+    rows = [WorstRow.of([0], 0, (each, each - within, each + within), None) for each in regrets]
+    assert worst._mean_of(rows).estimate == pytest.approx((2, expected), abs=1e-3, nan_ok=True)
