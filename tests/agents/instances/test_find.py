@@ -8,6 +8,7 @@ from cases import OracleOnly, small_table
 from setlearn_agents import AgentWrapper, AlwaysZero, AppleAgent, Random, make_agent, run_episode
 from setlearn_agents.algorithms.apples.rankings import Rankings
 from setlearn_agents.algorithms.sets.instances import Targets
+from setlearn_agents.algorithms.target_search import Recipes
 from setlearn_agents.core.search_space import SearchSpace
 from setlearn_agents.instances import find_worst, worst_case
 from setlearn_agents.instances.find import space_of
@@ -179,6 +180,11 @@ def test_peeling_takes_the_bad_item_that_the_fewest_survivors_call_good():
             assert support[item] == support[support > 0].min()
             alive = alive[~alive[:, item]]
         assert not (alive & ~target).any()
+
+
+def test_the_targets_of_a_matrix_are_counted_by_size():
+    recipes = Recipes(gym.make(APPLES, hypotheses=shuffled("thresholds", 9)).unwrapped.game, True)
+    assert [recipes.mask(["listed", index]).sum() for index in range(10)] == list(range(10))
 
 
 def test_only_a_ranking_that_adds_something_is_searched():

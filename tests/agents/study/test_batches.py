@@ -169,3 +169,9 @@ def test_more_seeds_run_only_those_that_are_missing(tmp_path):
     assert {key: study.results[key].attempt for key in before} == before
     fresh = compare(APPLES, ["always-1"], 7, **SMALL)
     assert study.runs["regret"].tolist() == fresh.runs["regret"].tolist()
+
+
+def test_a_search_in_batches_scores_a_policy_by_its_expected_loss():
+    quarter = PolicyAgent(lambda seen, state: ([[0.75, 0.25]] * len(seen["item"]), state))
+    found = find_worst(APPLES, quarter, episodes=200, target=[True] * 6, **SMALL)
+    assert found.regret == pytest.approx(12 * 0.75)

@@ -189,3 +189,10 @@ def test_a_grid_lays_out_agents_against_tasks():
     ]
     with pytest.raises(InputError, match="layout must be one of list, grid"):
         study.to_latex("wide")
+
+
+def test_a_grid_sets_the_worst_found_beside_the_mean():
+    """The one good item seldom comes by chance, and a search offers it in every round."""
+    game = {"n_items": 1000, "horizon": 4, "target": [999]}
+    study = compare(APPLES, ["always-0"], 2, worst="realizable", worst_episodes=40, **game)
+    assert r"always-0 & $0.00$ & $4.00$ \\" in study.to_latex("grid")
