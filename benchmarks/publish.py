@@ -15,7 +15,9 @@ TABLE = re.compile(r"<!-- table: (\w+) -->\n\n(?:\|.*\n)*")
 
 def markdown(lines):
     header, *rows = lines
-    figures = [all(re.match(r"[*−+\d]|$", row[i]) for row in rows) for i in range(1, len(header))]
+    figures = [
+        all(re.match(r"[*−+\d]|n/a|$", row[i]) for row in rows) for i in range(1, len(header))
+    ]
     rule = "|---|" + "".join("--:|" if right else "---|" for right in figures)
     head, *body = (f"| {' | '.join(line)} |" for line in lines)
     return "\n".join([head, rule, *body, ""])
