@@ -165,7 +165,7 @@ def _pair(name: str, text: str) -> list[float]:
 def _range(name: str, text: str) -> object:
     """A number, or two.
 
-    >>> _range("noise", "1e-2"), _range("noise", "0, 0.3"), _range("noise", "0.1..0.3")
+    >>> _range("noise", "1e-2"), _range("noise", "0, 0.3"), _range("noise", "1e-1..0.3")
     (0.01, [0.0, 0.3], [0.1, 0.3])
     """
     if re.fullmatch(r"\s*0,\d+\s*", text):
@@ -174,7 +174,7 @@ def _range(name: str, text: str) -> object:
     whole = number_or_text(text)
     if isinstance(whole, float):
         return whole
-    ends = [number_or_text(end) for end in re.split(r",|\.\.|-", text.strip(" ()[]"))]
+    ends = [number_or_text(end) for end in re.split(r",|\.\.|(?<![eE])-", text.strip(" ()[]"))]
     if len(ends) != 2 or any(isinstance(end, str) for end in ends):
         raise wrong(name, text, "a number, or a range such as 0..0.3")
     return ends
