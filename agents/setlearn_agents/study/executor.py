@@ -58,16 +58,20 @@ class Executor:
         for job, own in seeds.items():
             size = self._batch_size(job) if len(own) > 1 else 1
             work += [(job, own[at : at + size]) for at in range(0, len(own), size)]
-        while work:
-            with closing(self.run(work, Operation(play, _Crash))) as answers:
-                work = []
-                for answer in answers:
-                    if not isinstance(answer, _Crash):
-                        yield from answer
-                    elif len(answer.seeds) == 1:
-                        yield from failed(*answer)
-                    else:  # so that the seed which ends a process fails alone
-                        work += [(answer.job, [seed]) for seed in answer.seeds]
+        return self._one_by_one(self.run(work, Operation(play, _Crash)))
+
+    def _one_by_one(self, batches: Answers) -> Answers:
+        again: list[tuple[Job, Sequence[int]]] = []
+        with closing(batches):
+            for answer in batches:
+                if not isinstance(answer, _Crash):
+                    yield from answer
+                elif len(answer.seeds) == 1:
+                    yield from failed(*answer)
+                else:  # so that the seed which ends a process fails alone
+                    again += [(answer.job, [seed]) for seed in answer.seeds]
+        if again:
+            yield from self._one_by_one(self.run(again, Operation(play, _Crash)))
 
     def run(self, runs: Work, operation: Operation) -> Answers:
         self._asker.close()
