@@ -115,9 +115,11 @@ def test_a_stored_study_opens_whole_and_has_nothing_left_to_run(folder, tmp_path
 def test_a_stored_search_opens_with_its_finds(folder, tmp_path):
     kept = Path(shutil.copytree(folder / "search", tmp_path / "search"))
     columns = ["agent", "regret", "bound", "worst_case"]
-    expected = pd.read_csv(folder / "search.csv")[columns]
-    pd.testing.assert_frame_equal(open_study(kept).summary[columns], expected)
-    pd.testing.assert_frame_equal(release.search(kept).summary[columns], expected)
+    then = pd.read_csv(folder / "search.csv")
+    pd.testing.assert_frame_equal(open_study(kept).summary[columns], then[columns])
+    again = release.search(kept).summary  # the runs stand, and today's search replaces the old
+    pd.testing.assert_frame_equal(again[columns[:3]], then[columns[:3]])
+    assert again["worst_case"].between(then["worst_case_low"], then["worst_case_high"]).all()
 
 
 @since_0_3

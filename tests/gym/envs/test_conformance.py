@@ -141,7 +141,7 @@ def test_an_environment_and_its_vector_twin_show_their_games_arguments(env_id):
         shown = inspect.signature(type(env)).parameters.items()
         assert all(pair in shown for pair in wanted)
         assert len(shown) == len(wanted) + own
-        assert typing.get_type_hints(type(env).__init__)["noise"] is float
+        assert typing.get_type_hints(type(env).__init__)["horizon"] in (int, int | None)
 
 
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])

@@ -107,4 +107,4 @@ def test_dimensions_shows_the_values_that_fit(setlearn):
         for n in (3, 300)
     )
     values = [line.split()[-1] for line in small.splitlines() if "minimax" in line]
-    assert (values, "minimax" in large) == (["2.00", "1.29"], False)
+    assert (values, "minimax" in large) == (["2.00", "1.29", "1.45"], False)
