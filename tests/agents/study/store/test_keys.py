@@ -10,7 +10,6 @@ from pathlib import Path
 
 import gymnasium as gym
 import pytest
-import torch
 from gymnasium.wrappers import TransformObservation
 
 from processes import stored
@@ -270,11 +269,15 @@ def test_fresh_plays_every_run_again(setlearn):
     assert not found[2].items() & stamps().items()
 
 
+def like_no_grad(method):
+    return functools.wraps(method)(lambda *given: method(*given))
+
+
 class Network:
     def __init__(self, accept):
         self.accept = accept
 
-    @torch.no_grad()
+    @like_no_grad
     def decorated(self, observation):
         return self.accept
 
