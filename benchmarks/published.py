@@ -359,7 +359,7 @@ def shifted():
     for section in example.out_of_distribution(students, 1000).sections:
         results = Results(section)
         name, noise = section.environment.swept.values()
-        constant = min(("always-0", "always-1"), key=results.mean)
+        constant = _least(results, "always-0", "always-1")
         cells = [mean_cell(results, agent) for agent in (*agents, constant)]
         lines.append([f"`{name}`", f"{noise:g}", *cells])
     return lines
