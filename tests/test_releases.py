@@ -120,6 +120,7 @@ def test_a_stored_search_opens_with_its_finds(folder, tmp_path):
     again = release.search(kept).summary  # the runs stand, and today's search replaces the old
     pd.testing.assert_frame_equal(again[columns[:3]], then[columns[:3]])
     assert again["worst_case"].between(then["worst_case_low"], then["worst_case_high"]).all()
+    pd.testing.assert_frame_equal(again, release.search(tmp_path / "fresh").summary)
 
 
 @since_0_3

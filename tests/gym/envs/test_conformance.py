@@ -137,11 +137,12 @@ def test_a_picture_keeps_its_size_and_shows_even_one_item(n_items):
 def test_an_environment_and_its_vector_twin_show_their_games_arguments(env_id):
     single, batch = gym.make(env_id).unwrapped, gym.make_vec(env_id, 2)
     wanted = inspect.signature(type(single.game)).parameters.items()
+    noise = float | tuple[float, float] if env_id in (SETS, APPLES) else float
     for env, own in ((single, 1), (batch, 3)):
         shown = inspect.signature(type(env)).parameters.items()
         assert all(pair in shown for pair in wanted)
         assert len(shown) == len(wanted) + own
-        assert typing.get_type_hints(type(env).__init__)["horizon"] in (int, int | None)
+        assert typing.get_type_hints(type(env).__init__)["noise"] == noise
 
 
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
